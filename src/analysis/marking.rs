@@ -71,6 +71,10 @@ impl Marking {
         ClassId(self.legend.classes.len() as u8 - 1)
     }
 
+    pub fn class_of(&self, NodeRef { graph, node }: NodeRef) -> Option<ClassId> {
+        *self.of_nodes.get(graph.index())?.get(node.index())?
+    }
+
     /// A node keeps the first class that it is given.
     pub fn mark(&mut self, NodeRef { graph, node }: NodeRef, class: ClassId) {
         let mark = &mut self.of_nodes[graph.index()][node.index()];

@@ -10,6 +10,7 @@ pub mod folder;
 mod format;
 mod frontend;
 mod hlo;
+pub mod jax;
 #[cfg(test)]
 mod manual;
 mod options;
@@ -29,7 +30,7 @@ pub use document::{ByteOrderMark, CheckedFile, Contents, Document, Embedded, MAX
 pub use format::{Capabilities, ExportFormat, Format, WeightPresence};
 use frontend::{BinaryFile, Frontend, ShownText};
 pub use options::{Options, ShapeOverride};
-pub use parsed_file::{Attribute, Forwarding, Storage, redefinition};
+pub use parsed_file::{Attribute, Storage, redefinition};
 use parsed_file::{ParseResult, ParsedFile};
 pub use registry::export_extensions;
 use rewriter::cut_outputs;

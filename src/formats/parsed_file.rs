@@ -75,11 +75,6 @@ pub trait ParsedFile {
     /// Gives `visit` what a comparison looks at in the file as a whole.
     fn compared_file_attributes(&self, _text: &str, _visit: &mut dyn FnMut(ComparedAttribute)) {}
 
-    /// `None` for a node that computes its own value.
-    fn forwarding(&self, _node: NodeRef) -> Option<Forwarding> {
-        None
-    }
-
     /// Whether the file states its nodes' types. A comparison ignores inferred ones, which only echo other changes.
     fn declares_types(&self) -> bool {
         true
@@ -134,20 +129,6 @@ pub trait ParsedFile {
     fn export_losses(&self, _text: &str, _extension: &str) -> Vec<String> {
         Vec::new()
     }
-}
-
-/// How a node passes on a value that another has computed.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Forwarding {
-    /// It runs its callee once on its operands, and has the callee's result.
-    Call,
-    /// A call whose callee is compiled as one kernel.
-    Fusion,
-    /// It is the operand at this position of its graph's caller.
-    Parameter(usize),
-    Tuple,
-    /// It is this element of the tuple that it is given.
-    Element(usize),
 }
 
 /// What memory a node stands for.

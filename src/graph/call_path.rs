@@ -1,6 +1,8 @@
 //! A graph together with the calls that lead to it, which decide its types.
 
-use super::{CallSite, FrameGraph, Graph, GraphId, Model, NodeId, NodePath, NodeRef, Output, TypeId, Typed, Typing};
+use super::{
+    CallSite, Caller, FrameGraph, Graph, GraphId, Model, NodeId, NodePath, NodeRef, Output, TypeId, Typed, Typing,
+};
 
 /// The open graph, and the way that led to it.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -37,6 +39,11 @@ impl CallPath {
     /// The root, and each graph that was entered from it.
     pub fn frames<'a>(&self, model: &'a Model) -> Vec<CallFrame<'a>> {
         CallFrame::root(model, self.root).trail(&self.entered).collect()
+    }
+
+    pub fn callers(&self, model: &Model) -> Vec<Caller> {
+        let frames = CallFrame::root(model, self.root).trail(&self.entered);
+        frames.zip(&self.entered).map(|(frame, &site)| Caller { graph: frame.id, site }).collect()
     }
 
     pub fn frame<'a>(&self, model: &'a Model) -> CallFrame<'a> {

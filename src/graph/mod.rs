@@ -5,6 +5,7 @@ mod call_path;
 mod cycles;
 mod element;
 mod faults;
+mod forwarding;
 mod frame_graph;
 mod index;
 mod model;
@@ -19,11 +20,13 @@ pub mod testing;
 mod typed;
 mod types;
 mod users;
+mod value_flow;
 
 pub use call_path::{CallFrame, CallPath};
 pub use cycles::{cycle_errors, round_trip};
 pub use element::{ElementKind, ElementType, tensor_bytes};
 pub use faults::Faults;
+pub use forwarding::{Forwarding, Primitive};
 pub use frame_graph::FrameGraph;
 pub use index::GraphIndex;
 pub use model::{CallSite, Entry, GraphId, Model, NodePath, NodeRef, Typing, TypingId};
@@ -36,3 +39,4 @@ pub use tables::{Call, Graph, Input, InputKind, Node, NodeId, OpKind, Output, Pr
 pub use typed::Typed;
 pub use types::{Dim, Type, TypeId, Types};
 pub use users::{Use, Users};
+pub use value_flow::{Caller, Loop, Reached, Runs, StateRole, Value, ValueFlow};

@@ -1,9 +1,11 @@
+use std::cell::OnceCell;
 use std::ops::Index;
 
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
-use super::{Graph, Input, Names, NodeId, Producer, TypeId, Types};
+use super::value_flow::FlowTables;
+use super::{Graph, Input, Names, Node, NodeId, Producer, Type, TypeId, Types};
 use crate::source::{Code, Diagnostic, Span};
 
 /// All the graphs of one file. The main graph comes first.
@@ -16,6 +18,7 @@ pub struct Model {
     pub call_typings: Vec<Typing>,
     /// Where a file that has signatures is best opened. The first is the default.
     pub entries: Vec<Entry>,
+    pub(super) flow_tables: OnceCell<FlowTables>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -87,6 +90,23 @@ impl GraphId {
 }
 
 impl Model {
+    /// The same names, types and entries, for other graphs.
+    pub fn without_graphs(&self) -> Self {
+        let (names, types, entries) = (self.names.clone(), self.types.clone(), self.entries.clone());
+        Self { names, types, entries, call_typings: self.call_typings.clone(), ..Self::default() }
+    }
+
+    pub fn node(&self, at: NodeRef) -> &Node {
+        &self[at.graph][at.node]
+    }
+
+    /// Whether the node has one output, of no dimensions.
+    pub fn is_scalar(&self, at: NodeRef) -> bool {
+        let graph = &self[at.graph];
+        let &[ty] = graph.outputs(at.node, &graph.typing) else { return false };
+        matches!(&self.types[ty], Type::Tensor { dims: Some(dims), .. } if dims.is_empty())
+    }
+
     pub fn graph_ids(&self) -> impl Iterator<Item = GraphId> + use<> {
         (0..self.graphs.len() as u32).map(GraphId)
     }

@@ -2,9 +2,10 @@
 
 use std::ops::{Index, Range};
 
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::{CallSite, GraphId, Symbol, TypeId, Typing};
+use super::{CallSite, Forwarding, GraphId, Primitive, Symbol, TypeId, Typing};
 use crate::source::Span;
 
 /// A computation, a function, or a GraphDef's top level. Nodes are in source order.
@@ -14,6 +15,10 @@ pub struct Graph {
     pub name_span: Span,
     /// The nodes whose values the graph returns.
     pub results: Vec<NodeId>,
+    /// What becomes each output of a caller. `None` where that is at fault.
+    pub returns: Vec<Option<Output>>,
+    /// How often the bodies of its loops run, where the file says so.
+    pub trip_counts: FxHashMap<NodeId, u64>,
     /// In an excerpt, the nodes that only stand for values which are defined outside it. In source order.
     pub outside: Vec<NodeId>,
     /// Whether source order is the order in which the compiler chose to run the nodes.
@@ -41,6 +46,10 @@ pub struct Node {
     pub scope: Symbol,
     /// A few characters to show beside the op: a scalar constant's value, a comparison's direction.
     pub caption: Symbol,
+    /// What the user's program calls its value, with `/` between the parts of a path. Empty if the file does not say.
+    pub label: Symbol,
+    pub forwarding: Option<Forwarding>,
+    pub primitive: Option<Primitive>,
     /// The whole definition.
     pub span: Span,
     pub name_span: Span,
@@ -111,6 +120,10 @@ pub struct Call {
     pub callee: GraphId,
     /// Where the caller names the callee, or where a callee that is written inline begins.
     pub span: Span,
+    /// Which of the caller's inputs is the callee's first parameter.
+    pub first_operand: u32,
+    /// Whether it decides if a loop goes on.
+    pub is_condition: bool,
 }
 
 /// Where a node's rows end in each table. They start where those of the node before it end.
@@ -158,6 +171,15 @@ impl Graph {
     /// Data and control inputs together, as written.
     pub fn inputs(&self, node: NodeId) -> &[Input] {
         &self.inputs[self.input_rows(node)]
+    }
+
+    /// What the input at `position` carries, unless it is a control input or names no node.
+    pub fn operand(&self, node: NodeId, position: usize) -> Option<Output> {
+        self.inputs(node).get(position).filter(|input| input.kind != InputKind::Control)?.output()
+    }
+
+    pub fn set_label(&mut self, node: NodeId, label: Symbol) {
+        self.nodes[node.index()].label = label;
     }
 
     pub fn calls(&self, node: NodeId) -> &[Call] {
@@ -213,6 +235,12 @@ impl Index<NodeId> for Graph {
     }
 }
 
+impl Node {
+    pub fn label(&self) -> Option<Symbol> {
+        Some(self.label).filter(|&label| label != Symbol::default())
+    }
+}
+
 impl OpKind {
     /// In the order of their discriminants.
     pub const ALL: [Self; 10] = {
@@ -233,6 +261,10 @@ impl Input {
             Producer::Node(node) => Some(node),
             Producer::Missing(_) => None,
         }
+    }
+
+    pub fn output(&self) -> Option<Output> {
+        Some(Output { node: self.node()?, port: self.port })
     }
 
     /// The node that must run before this input's consumer.

@@ -56,7 +56,7 @@ impl Workspace {
                 .filter(|at| at.graph == open.id && open.has(at.node))
                 .map(|at| at.node)
                 .collect(),
-            ExtractScope::Trace => navigator.view_state.folding.trace.as_ref()?.nodes(open.model, open.graph()),
+            ExtractScope::Trace => navigator.view_state.folding.trace.as_ref()?.nodes(open),
         };
         Some((Vec::new(), nodes))
     }

@@ -79,12 +79,22 @@ impl Workspace {
         let model = drawn_model(document, comparison);
         let (call_path, selection) = navigator.view_state.resolve(model);
         let open = call_path.frame(model);
-        let subject = Subject { model, diagnostics: &document.diagnostics, graph: open.id, typing: open.typing };
+        let callers = call_path.callers(model);
+        let selected = selection.as_ref().and_then(|path| Some(open.locate(path)?.1));
+        let is_wanted = |at| Some(at) == selected || navigator.overlays.singles_out(at);
+        let subject = Subject::new(model, &document.diagnostics, open.id);
+        let subject = Subject {
+            typing: open.typing,
+            callers: &callers,
+            document: Some(document),
+            is_wanted: &is_wanted,
+            ..subject
+        };
         if let Some(selection) = selection.filter(|_| reveals_selection) {
             navigator.view_state.folding = view::reveal(subject, &navigator.view_state.folding, &selection);
         }
         let wanted = Some((call_path, navigator.view_state.folding.clone()));
-        if navigator.drawn == wanted {
+        if navigator.drawn == wanted && navigator.overlays.items().suits(is_wanted) {
             return None;
         }
         navigator.drawn = wanted;

@@ -30,7 +30,7 @@ impl Workspace {
 
     fn scene(&self, DrawOptions { graph, is_flat, node_size }: DrawOptions) -> Scene {
         let (model, diagnostics) = (self.model(), &self.document.diagnostics);
-        let subject = Subject { model, diagnostics, graph, typing: &model[graph].typing };
+        let subject = Subject { document: Some(&self.document), ..Subject::new(model, diagnostics, graph) };
         let view = view::build(subject, &Folding { flat: is_flat, ..Folding::default() });
         Arranger::with_node_size(node_size).arrange(&view)
     }

@@ -6,7 +6,8 @@ use super::fingerprints::{Fingerprints, Key};
 use super::sides::{have_one_name, have_one_op};
 use super::successors::{Successor, successors};
 use super::{Diff, NEW, OLD};
-use crate::formats::{Document, Forwarding};
+use crate::formats::Document;
+use crate::graph::Forwarding;
 use crate::graph::{GraphId, Model, NodeRef};
 
 /// Each names a node of the new document.
@@ -101,12 +102,12 @@ impl Diff {
             return None;
         }
         if let (None, Some(&Successor { node, fusion: None })) = (partner, successor)
-            && documents[OLD].forwarding(old) == Some(Forwarding::Call)
+            && documents[OLD].model.node(old).forwarding == Some(Forwarding::Call)
             && self.counterparts[OLD][old.graph.index()].graph == Some(node.graph)
         {
             return Some(Fate::Replaced(node));
         }
-        let is_fusion = |side: usize, at| documents[side].forwarding(at) == Some(Forwarding::Fusion);
+        let is_fusion = |side: usize, at| documents[side].model.node(at).forwarding == Some(Forwarding::Fusion);
         let new_graph = self.counterparts[OLD][old.graph.index()].graph;
         // A fusion that is still one, and the nodes of a graph that is still there, have not gone anywhere.
         let is_still_fusion = partner.is_some_and(|new| is_fusion(OLD, old) && is_fusion(NEW, new));
@@ -143,7 +144,11 @@ impl Diff {
             let [old, new] = [OLD, NEW].map(|side| {
                 let (model, mut by_key) = (&documents[side].model, FxHashMap::default());
                 let computes = |at: NodeRef| {
-                    documents[side].forwarding(at).is_none() && !model[at.graph].inputs(at.node).is_empty()
+                    model
+                        .node(at)
+                        .forwarding
+                        .is_none_or(|it| matches!(it, Forwarding::Copy | Forwarding::Loop | Forwarding::Branch))
+                        && !model[at.graph].inputs(at.node).is_empty()
                 };
                 for at in model.node_refs().filter(|&at| self.partner(side, at).is_none() && computes(at)) {
                     let key = fingerprints[side][at.graph.index()].key(at.node, key);

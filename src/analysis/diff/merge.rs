@@ -22,8 +22,7 @@ pub struct Merged {
 
 impl Merged {
     pub fn new([old, new]: [&Model; 2], diff: &Diff) -> Self {
-        let (names, types, entries) = (new.names.clone(), new.types.clone(), new.entries.clone());
-        let model = Model { graphs: Vec::new(), names, types, call_typings: new.call_typings.clone(), entries };
+        let model = new.without_graphs();
         let mut merged = Self {
             sizes: Sizes::new(&Model::default()),
             model,
@@ -64,6 +63,7 @@ impl Merged {
         let source = &new[id];
         let mut graph = Graph::new(source.name, source.name_span);
         (graph.results, graph.is_scheduled) = (source.results.clone(), source.is_scheduled);
+        (graph.returns, graph.trip_counts) = (source.returns.clone(), source.trip_counts.clone());
         for node in source.ids() {
             let before = diff.partner(NEW, NodeRef { graph: id, node });
             let producers = before.into_iter().flat_map(|NodeRef { graph, node }| {
@@ -96,8 +96,10 @@ impl Merged {
             if self.removed(self.place_of(NodeRef { graph: id, node })).is_none() {
                 continue;
             }
-            let Node { name, op, scope, caption, kind, is_commutative, .. } = source[node];
-            let [name, op, scope, caption] = [name, op, scope, caption].map(|symbol| self.import(old, symbol));
+            let Node { name, op, scope, caption, label, .. } = source[node];
+            let [name, op, scope, caption, label] = [name, op, scope, caption, label].map(|it| self.import(old, it));
+            // No value flows through what was removed.
+            let (span, name_span, forwarding, primitive) = Default::default();
             let input = |input: &Input| {
                 let producer = match input.producer {
                     Producer::Node(node) => Producer::Node(self.place_of(NodeRef { graph: id, node }).node),
@@ -111,9 +113,10 @@ impl Merged {
                 role: self.import(old, call.role),
                 callee: self.locations[call.callee.index()].0,
                 span: Span::default(),
+                ..*call
             };
             graph.push(
-                Node { name, op, scope, caption, kind, is_commutative, ..Node::default() },
+                Node { name, op, scope, caption, label, span, name_span, forwarding, primitive, ..source[node] },
                 inputs,
                 outputs,
                 source.calls(node).iter().map(call),

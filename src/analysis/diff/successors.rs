@@ -6,7 +6,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::sides::{have_one_name, have_one_op};
 use super::{NEW, OLD};
-use crate::formats::{Document, Forwarding};
+use crate::formats::Document;
+use crate::graph::Forwarding;
 use crate::graph::{InputKind, NodeRef};
 
 /// How many calls and parameters one value is followed through.
@@ -91,21 +92,22 @@ impl PairedWalk<'_> {
     fn forwarded(&mut self, side: usize, position: WalkPosition) -> Option<WalkPosition> {
         match self.forwarding(side, position.at)? {
             Forwarding::Call | Forwarding::Fusion => self.enter(side, position),
-            Forwarding::Parameter(number) => self.operand(side, self.frames[position.frame?], number),
+            Forwarding::Parameter(number) => self.operand(side, self.frames[position.frame?], number as usize),
             Forwarding::Element(index) => {
                 let call = self.operand(side, position, 0).filter(|call| self.is_call(side, call.at))?;
                 let result = self.enter(side, call)?;
-                self.operand(side, result, index)
+                self.operand(side, result, index as usize)
                     .filter(|_| self.forwarding(side, result.at) == Some(Forwarding::Tuple))
             }
-            Forwarding::Tuple => None,
+            _ => None,
         }
     }
 
     fn enter(&mut self, side: usize, call: WalkPosition) -> Option<WalkPosition> {
         let model = &self.documents[side].model;
         let graph = model[call.at.graph].calls(call.at.node).first()?.callee;
-        let at = NodeRef { graph, node: *model[graph].results.first()? };
+        let [Some(result)] = model[graph].returns[..] else { return None };
+        let at = NodeRef { graph, node: result.node };
         self.frames.push(call);
         Some(WalkPosition { at, frame: Some(self.frames.len() - 1) })
     }
@@ -126,6 +128,6 @@ impl PairedWalk<'_> {
     }
 
     fn forwarding(&self, side: usize, at: NodeRef) -> Option<Forwarding> {
-        self.documents[side].forwarding(at)
+        self.documents[side].model.node(at).forwarding
     }
 }

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::formats::{Document, Storage};
-use crate::graph::{CallFrame, CallSite, GraphId, NodeRef, OpKind, Symbol, TypeId};
+use crate::graph::{CallFrame, CallSite, Caller, GraphId, NodeRef, OpKind, Symbol, TypeId};
 
 /// Totals and rankings for a graph and its callees. Each ranking has its largest first.
 #[derive(Default)]
@@ -21,7 +21,7 @@ pub struct Stats {
     pub variable_ops: Vec<Symbol>,
     /// The tensors that have memory of their own, which those inside a fusion do not.
     pub largest: Vec<(NodeRef, TypeId, u64)>,
-    /// Of matrix products and convolutions, once for each call that leads to them. A loop's body counts once.
+    /// Of matrix products and convolutions, as often as they run. A loop whose trips are unknown counts once.
     pub flops: Total,
     pub heaviest: Vec<(NodeRef, u64)>,
 }
@@ -37,9 +37,9 @@ pub struct Total {
 /// A graph under one typing.
 struct Instance<'a> {
     frame: CallFrame<'a>,
-    /// Positions among the instances, and whether the caller is a fusion.
-    callees: Vec<(usize, bool)>,
-    /// How many call paths lead to it. `None` if that overflows.
+    /// Positions among the instances, how often each call runs its callee, and whether the caller is a fusion.
+    callees: Vec<(usize, u64, bool)>,
+    /// How often it runs. `None` if that overflows.
     calls: Option<u64>,
     is_fused: bool,
 }
@@ -116,7 +116,8 @@ fn instances<'a>(document: &Document, open: CallFrame<'a>) -> Vec<Instance<'a>> 
             }
             callers[position] += 1;
             let is_fusion = document.storage(frame.typed(site.node)) == Storage::Fused;
-            found[done].callees.push((position, is_fusion));
+            let runs = frame.model.value_flow().runs(Caller { graph: frame.id, site }).at_most().unwrap_or(1);
+            found[done].callees.push((position, runs, is_fusion));
         }
         done += 1;
     }
@@ -125,8 +126,9 @@ fn instances<'a>(document: &Document, open: CallFrame<'a>) -> Vec<Instance<'a>> 
     let mut sorted = Vec::new();
     while let Some(position) = ready.pop() {
         let instance = std::mem::replace(&mut found[position], new(open));
-        for &(callee, is_fusion) in instance.callees.iter().filter(|&&(callee, _)| callee != 0) {
-            found[callee].calls = found[callee].calls.zip(instance.calls).and_then(|(a, b)| a.checked_add(b));
+        for &(callee, runs, is_fusion) in instance.callees.iter().filter(|&&(callee, ..)| callee != 0) {
+            let calls = found[callee].calls.zip(instance.calls);
+            found[callee].calls = calls.and_then(|(sum, outer)| sum.checked_add(outer.checked_mul(runs)?));
             found[callee].is_fused |= is_fusion || instance.is_fused;
             callers[callee] -= 1;
             ready.extend((callers[callee] == 0).then_some(callee));

@@ -94,6 +94,12 @@ impl<'a> Catalogue<'a> {
         &self.model.names[self.node(at).name]
     }
 
+    /// Its name in the file, and the one that the user's program gave it.
+    pub(super) fn names(&self, at: NodeRef) -> impl Iterator<Item = &'a str> + use<'a> {
+        let (node, names) = (self.node(at), &self.model.names);
+        [node.name].into_iter().chain(node.label()).map(|name| &names[name])
+    }
+
     pub fn op(&self, at: NodeRef) -> &'a str {
         &self.model.names[self.node(at).op]
     }

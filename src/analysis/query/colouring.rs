@@ -72,7 +72,8 @@ fn found_by(query: String, label: &str, hue: Hue) -> LegendClass {
 fn by_kind(marking: &mut Marking, catalogue: &Catalogue) {
     let class = |(kind, name)| marking.add_class(found_by(format!("kind:{name}"), name, Hue::Kind(kind)));
     let classes: Vec<_> = OpKind::ALL.into_iter().zip(KIND_NAMES).map(class).collect();
-    catalogue.nodes().for_each(|at| marking.mark(at, classes[catalogue.node(at).kind as usize]));
+    let flow = catalogue.model.value_flow();
+    catalogue.nodes().for_each(|at| marking.mark(at, classes[flow.apparent_kind(at) as usize]));
 }
 
 /// Powers of ten, down from that of the largest node.

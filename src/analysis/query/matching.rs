@@ -68,17 +68,20 @@ impl Catalogue<'_> {
             Filter::Fuzzy(word) => {
                 // Nearly every long name has the letters of a short word somewhere, so they are the last resort.
                 let mut fuzzy = Fuzzy::new(word);
-                let is_held = term.is_negated || self.nodes().any(|at| fuzzy.contained(self.name(at)).is_some());
+                let is_held = term.is_negated
+                    || self.nodes().flat_map(|at| self.names(at)).any(|it| fuzzy.contained(it).is_some());
                 let measure = if is_held { Fuzzy::contained } else { Fuzzy::scattered };
-                return Box::new(move |at| measure(&mut fuzzy, self.name(at)).map(u64::from));
+                return Box::new(move |at| {
+                    self.names(at).filter_map(|it| measure(&mut fuzzy, it)).min().map(u64::from)
+                });
             }
             Filter::Bytes(bounds) | Filter::Padded(bounds) => {
                 let size = if matches!(term.filter, Filter::Bytes(_)) { Self::bytes } else { Self::padded_bytes };
                 let distance = |bytes: u64| (u64::MAX / 64).saturating_sub(bytes);
                 return Box::new(move |at| size(self, at).filter(|&bytes| bounds.contains(bytes)).map(distance));
             }
-            Filter::Regex(regex) => Box::new(|at| regex.matches(self.name(at))),
-            Filter::Name(glob) => Box::new(|at| glob.matches(self.name(at))),
+            Filter::Regex(regex) => Box::new(|at| self.names(at).any(|name| regex.matches(name))),
+            Filter::Name(glob) => Box::new(|at| self.names(at).any(|name| glob.matches(name))),
             Filter::Kind(kinds) => Box::new(|at| kinds.contains(&self.node(at).kind)),
             Filter::Op(glob) => {
                 by_key(|at| self.node(at).op, |op| glob.matches(&names[op]) || glob.matches(short_op(&names[op])))
@@ -116,6 +119,10 @@ impl Catalogue<'_> {
 
     /// The `candidates` that are reached from any of `starts` by following `relation`.
     fn related(&self, starts: &Candidates, relation: Relation, candidates: &Candidates) -> Candidates {
+        if relation.longest_path == u32::MAX {
+            let reached = self.model.value_flow().reach(starts.iter().map(|&(at, _)| at), relation.flow);
+            return candidates.iter().filter(|(at, _)| reached[at.graph.index()][at.node.index()]).copied().collect();
+        }
         let mut kept = Vec::new();
         for starts in starts.chunk_by(|a, b| a.0.graph == b.0.graph) {
             let (id, starts) = (starts[0].0.graph, starts.iter().map(|(at, _)| at.node).collect());

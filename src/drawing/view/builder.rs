@@ -1,85 +1,126 @@
 //! Walks the open groups and callees, and makes a box for each of their members.
 
-use super::callees::{CalleeFaults, FaultCount, sole_op};
-use super::labels;
-use super::open_graph::OpenGraph;
-use super::outline::{self, Group, GroupOrigin, Outline, OutlineMember, SMALL_GRAPH};
-use super::parts::{ItemLabel, Placement, identity};
-use super::{Fold, Folding, ItemId, ItemNode, ItemRole, Subject, View, ViewItem, edges, stubs};
-use crate::graph::{CallSite, NodeId, NodePath};
-use crate::source::wording::counted;
+use rustc_hash::FxHashMap;
 
-/// Limits on opening callees in place, which recursion would otherwise allow without end.
-const MAX_CALL_DEPTH: usize = 16;
+use super::callees::{CalleeFaults, FaultCount};
+use super::callers::CalleeRoom;
+use super::open_graph::{OpenGraph, Setting};
+use super::outline::{FirstView, Group, GroupOrigin, Outline, OutlineLevel, OutlineMember, SMALL_GRAPH};
+use super::parts::{Placement, identity};
+use super::trace::Traced;
+use super::{Fold, Folding, ItemId, ItemNode, ItemRole, Subject, View, ViewItem, edges, labels, stubs};
+use crate::graph::{CallFrame, CallSite, Caller, Forwarding, NodeId, NodePath};
+
+/// A limit on opening callees in place, which recursion would otherwise allow without end.
 const MAX_NODES: usize = 1_000_000;
-/// A caller with more callees than this shows them closed at first.
-const FEW_CALLEES: usize = 4;
 
 pub struct ViewBuilder<'a> {
-    view: View,
-    folding: Folding,
+    pub(super) view: View,
+    pub(super) folding: Folding,
     /// A node to bring into view by opening whatever hides it.
     target: Option<&'a NodePath>,
-    callee_faults: CalleeFaults<'a>,
-    pending: Vec<PendingGraph<'a>>,
-    nodes_visited: usize,
+    traced: Option<Traced>,
+    pub(super) callee_faults: CalleeFaults<'a>,
+    pub(super) pending: Vec<PendingGraph<'a>>,
+    /// In the order of [`View::open_graphs`].
+    pub(super) drawn: Vec<DrawnGraph<'a>>,
 }
 
 /// A graph that is to be drawn.
-struct PendingGraph<'a> {
-    subject: Subject<'a>,
-    calls: Vec<CallSite>,
-    frame: Option<ItemId>,
+pub struct PendingGraph<'a> {
+    pub subject: Subject<'a>,
+    pub calls: Vec<CallSite>,
+    /// The position of its caller's graph among those that are drawn.
+    pub outer: Option<usize>,
+    pub frame: Option<ItemId>,
     /// The prefix of every fold key in this graph, made of the calls that lead to it.
-    prefix: String,
+    pub prefix: String,
     /// The callees start open only if they and the graph have no more nodes than this.
-    room: usize,
+    pub room: usize,
+}
+
+/// A graph whose boxes have been made.
+pub struct DrawnGraph<'a> {
+    pub open: OpenGraph<'a>,
+    /// The box that shows or hides each node, unless it is folded or inlined.
+    pub boxes: Vec<Option<ItemId>>,
+    pub outer: Option<usize>,
+    /// The calls and fusions that edges pass through, each with the position of its callee.
+    pub callees: FxHashMap<NodeId, usize>,
+}
+
+/// What the boxes of one graph are made from.
+pub struct GraphVisit<'v, 'a> {
+    pub pending: &'v PendingGraph<'a>,
+    pub open: &'v OpenGraph<'a>,
+    pub first_view: &'v FirstView<'v>,
+    pub room: CalleeRoom,
 }
 
 impl<'a> ViewBuilder<'a> {
     /// The view, and `folding` as it had to be changed to show `target`.
     pub fn run(subject: Subject<'a>, folding: &Folding, target: Option<&'a NodePath>) -> (View, Folding) {
-        let room = if folding.flat { 0 } else { SMALL_GRAPH };
+        let (room, prefix) = (if folding.flat { 0 } else { SMALL_GRAPH }, String::new());
+        let traced = folding.trace.as_ref().and_then(|trace| trace.resolve(frame_of(subject)));
         let mut builder = Self {
-            view: View { is_flat: folding.flat, ..View::default() },
+            view: View { is_flat: folding.flat, traced: traced.as_ref().map(|it| it.reached.count), ..View::default() },
             folding: folding.clone(),
             target,
+            traced,
             callee_faults: CalleeFaults::new(subject),
-            pending: vec![PendingGraph { subject, calls: Vec::new(), frame: None, prefix: String::new(), room }],
-            nodes_visited: 0,
+            pending: vec![PendingGraph { subject, calls: Vec::new(), outer: None, frame: None, prefix, room }],
+            drawn: Vec::new(),
         };
-        while let Some(visit) = builder.pending.pop() {
-            if builder.nodes_visited < MAX_NODES {
-                builder.add_graph(&visit);
+        let mut nodes_visited = 0;
+        while let Some(pending) = builder.pending.pop().filter(|_| nodes_visited < MAX_NODES) {
+            nodes_visited += pending.subject.model[pending.subject.graph].nodes().len();
+            builder.add_graph(&pending);
+        }
+        if target.is_none() {
+            edges::connect(&mut builder.view, &builder.drawn);
+            for DrawnGraph { open, boxes, .. } in &builder.drawn {
+                stubs::add_stubs(&mut builder.view, open, boxes);
+                record_placements(&mut builder.view, open, boxes);
             }
         }
         (builder.view, builder.folding)
     }
 
-    fn add_graph(&mut self, visit: &PendingGraph<'a>) {
-        let trace = self.folding.trace.as_ref().filter(|_| visit.calls.is_empty());
-        let open = OpenGraph::new(visit.subject, self.folding.flat, trace);
-        self.view.traced = self.view.traced.or(open.focus.as_ref().map(|focus| focus.reached));
-        let named = self.folding.opened.iter().chain(&self.folding.closed).map(String::as_str);
-        let asked: Vec<_> = named.filter(|_| visit.calls.is_empty() && trace.is_none()).collect();
-        let outline = Outline::new(&open, self.folding.flat, &asked);
-        let open_at_first = outline::open_at_first(&outline);
-        let room = room_for_each_callee(&open, visit.room);
-        let wanted = self.next_step(visit).filter(|node| node.index() < open.graph.nodes().len()).map(|n| open.host(n));
-        self.nodes_visited += open.graph.nodes().len();
-        self.view.open_graphs.push((visit.subject.graph, visit.calls.clone()));
+    fn add_boxes(&mut self, pending: &PendingGraph<'a>, open: &OpenGraph<'a>) -> Vec<Option<ItemId>> {
+        let asked = |keys: &std::collections::BTreeSet<String>| {
+            keys.iter().filter_map(|key| key.strip_prefix(&pending.prefix)).map(String::from).collect::<Vec<_>>()
+        };
+        let (opened, closed) = (asked(&self.folding.opened), asked(&self.folding.closed));
+        let is_plain = pending.calls.is_empty() && self.folding.trace.is_none();
+        let asked: Vec<&str> = opened.iter().chain(&closed).filter(|_| is_plain).map(String::as_str).collect();
+        let outline = Outline::new(open, self.folding.flat, &asked);
+        let first_view = FirstView::new(&outline, &opened);
+        let visit = GraphVisit { pending, open, first_view: &first_view, room: CalleeRoom::new(open, pending.room) };
+        let wanted =
+            self.next_step(pending).filter(|node| node.index() < open.graph.nodes().len()).map(|n| open.host(n));
+        self.view.open_graphs.push((open.id, pending.calls.clone()));
 
         let mut boxes = vec![None; open.graph.nodes().len()];
-        let mut levels = vec![(&outline.top, visit.frame)];
+        let mut levels = vec![(&outline.top, pending.frame)];
         while let Some((level, parent)) = levels.pop() {
             for member in &level.members {
                 let id = match member {
-                    OutlineMember::Node(node) => self.add_node(visit, &open, *node, level.scope, parent, room),
+                    OutlineMember::Node(node) => {
+                        let id = self.add_node(&visit, *node, level, parent);
+                        for guest in open.plumbing.guests(*node) {
+                            boxes[guest.index()] =
+                                self.is_back(&visit, guest).then(|| self.add_node(&visit, guest, level, parent));
+                        }
+                        id
+                    }
                     OutlineMember::Group(group) => {
                         let is_wanted = wanted.is_some_and(|node| group.nodes.contains(&node));
-                        let key = format!("{}{}", visit.prefix, group.key);
-                        let fold = self.fold(&key, open_at_first.contains(&*group.key), is_wanted);
-                        let id = self.add_group(&open, group, fold, parent);
+                        let fold = self.fold(
+                            &format!("{}{}", pending.prefix, group.key),
+                            first_view.has_open(group),
+                            is_wanted,
+                        );
+                        let id = self.add_group(&visit, group, level, fold, parent);
                         levels.extend(fold.is_open.then(|| (outline.level(group), Some(id))));
                         id
                     }
@@ -87,54 +128,87 @@ impl<'a> ViewBuilder<'a> {
                 member.nodes().iter().for_each(|node| boxes[node.index()] = Some(id));
             }
         }
-        if self.target.is_none() {
-            edges::connect(&mut self.view, &open, &boxes);
-            stubs::add_stubs(&mut self.view, &open, &boxes);
-            self.record_placements(visit, &open, &boxes);
-        }
+        boxes
     }
 
-    fn record_placements(&mut self, visit: &PendingGraph, open: &OpenGraph, boxes: &[Option<ItemId>]) {
-        let View { items, node_to_item, .. } = &mut self.view;
-        let placement = |node: NodeId| {
-            let Some(item) = boxes[open.host(node).index()] else { return Placement::Nowhere };
-            if !items[item.index()].is_open() {
-                node_to_item.callees.extend(open.graph.calls(node).iter().map(|call| (item, call.callee)));
-            }
-            match boxes[node.index()] {
-                _ if items[item.index()].is_group() => Placement::InGroup(item),
-                Some(_) => Placement::Own(item),
-                None => Placement::Inlined(item),
-            }
+    fn add_graph(&mut self, pending: &PendingGraph<'a>) {
+        let open = self.open(pending);
+        let boxes = self.add_boxes(pending, &open);
+        if let Some((outer, call)) = pending.outer.zip(pending.calls.last())
+            && matches!(self.drawn[outer].open.graph[call.node].forwarding, Some(Forwarding::Call | Forwarding::Fusion))
+        {
+            let position = self.drawn.len();
+            self.drawn[outer].callees.insert(call.node, position);
+        }
+        self.drawn.push(DrawnGraph { open, boxes, outer: pending.outer, callees: FxHashMap::default() });
+    }
+
+    /// Adds the next step to the target to the trace, if that leaves it out.
+    fn open(&mut self, pending: &PendingGraph<'a>) -> OpenGraph<'a> {
+        let PendingGraph { subject, calls, prefix, .. } = pending;
+        let (frame, outer) = (frame_of(*subject), pending.outer.map(|outer| &self.drawn[outer].open));
+        let mut focus = self.traced.as_ref().and_then(|traced| traced.focus(frame, calls, prefix));
+        if let Some((focus, node)) = focus.as_mut().zip(self.next_step(pending).filter(|&node| frame.has(node)))
+            && !std::mem::replace(&mut focus.is_shown[node.index()], true)
+        {
+            focus.anchors.insert(node);
+            let key = format!("{prefix}{}", frame.node_name(node));
+            self.folding.trace.iter_mut().for_each(|trace| trace.grown.extend([(key.clone(), None)]));
+        }
+        let callers = match outer.zip(calls.last()) {
+            Some((outer, &site)) => [&outer.callers[..], &[Caller { graph: outer.id, site }]].concat(),
+            None => subject.callers.to_vec(),
         };
-        let placements = open.graph.ids().map(placement).collect();
-        node_to_item.open_graphs.push((visit.subject.graph, placements));
+        OpenGraph::new(*subject, Setting { callers, outer, is_flat: self.folding.flat, focus })
+    }
+
+    /// Whether a folded node gets a box after all.
+    fn is_back(&mut self, GraphVisit { pending, open, .. }: &GraphVisit, node: NodeId) -> bool {
+        let is_wanted = (pending.subject.is_wanted)(open.at(node));
+        self.view.node_to_item.foldable.push((open.at(node), is_wanted));
+        let is_faulty = |node| open.faults.of_node(node).is_some();
+        let leads_on = self.next_call(pending).is_some_and(|call| call.node == node);
+        is_wanted
+            || leads_on
+            || is_faulty(node)
+            || open.users.of(node).iter().any(|edge| is_faulty(edge.user))
+            || self.callee_faults.behind(open, open.graph.call_sites(node)).count > 0
+            || !open.graph.calls(node).is_empty() && self.folding.opened.contains(&pending.caller_key(open, node))
     }
 
     /// The node of this graph that is the target, or that calls the graph with the target in it.
-    fn next_step(&self, visit: &PendingGraph) -> Option<NodeId> {
+    fn next_step(&self, pending: &PendingGraph) -> Option<NodeId> {
         let target = self.target?;
-        Some(target.calls.strip_prefix(&visit.calls[..])?.first().map_or(target.node, |call| call.node))
+        Some(target.calls.strip_prefix(&pending.calls[..])?.first().map_or(target.node, |call| call.node))
     }
 
-    fn next_call(&self, visit: &PendingGraph) -> Option<CallSite> {
-        self.target?.calls.strip_prefix(&visit.calls[..])?.first().copied()
+    pub(super) fn next_call(&self, pending: &PendingGraph) -> Option<CallSite> {
+        self.target?.calls.strip_prefix(&pending.calls[..])?.first().copied()
     }
 
-    fn fold(&mut self, key: &str, at_first: bool, is_wanted: bool) -> Fold {
+    pub(super) fn fold(&mut self, key: &str, at_first: bool, is_wanted: bool) -> Fold {
         if is_wanted && !self.folding.is_open(key, at_first) {
             self.folding.set_open(key, true);
         }
         Fold { key: self.view.texts.add(key), is_open: self.folding.is_open(key, at_first) }
     }
 
-    fn add_group(&mut self, open: &OpenGraph, group: &Group, fold: Fold, parent: Option<ItemId>) -> ItemId {
-        let own = |&node: &NodeId| FaultCount { count: open.faults.count(node), worst: open.faults.of_node(node) };
-        let behind = self.callee_faults.behind(open, group.nodes.iter().flat_map(|&node| open.graph.call_sites(node)));
-        let hidden = if fold.is_open {
+    fn add_group(
+        &mut self,
+        visit: &GraphVisit,
+        group: &Group,
+        level: &OutlineLevel,
+        fold: Fold,
+        parent: Option<ItemId>,
+    ) -> ItemId {
+        let open = visit.open;
+        let nodes = || group.nodes.iter().flat_map(|&node| open.plumbing.guests(node).chain([node]));
+        let own = |node: NodeId| FaultCount { count: open.faults.count(node), worst: open.faults.of_node(node) };
+        let hidden = if fold.is_open || visit.pending.subject.diagnostics.is_empty() {
             FaultCount::default()
         } else {
-            group.nodes.iter().map(own).fold(behind, FaultCount::plus)
+            let behind = self.callee_faults.behind(open, nodes().flat_map(|node| open.graph.call_sites(node)));
+            nodes().map(own).fold(behind, FaultCount::plus)
         };
         let item = ViewItem {
             parent,
@@ -146,110 +220,64 @@ impl<'a> ViewBuilder<'a> {
             identity: identity(&self.view.texts[fold.key], ""),
             ..ViewItem::default()
         };
-        self.view.add(item, labels::of_group(open, group))
+        self.view.add(item, labels::of_group(open, group, level, visit.pending.subject.document))
     }
 
     fn add_node(
         &mut self,
-        visit: &PendingGraph<'a>,
-        open: &OpenGraph,
+        visit: &GraphVisit<'_, 'a>,
         node: NodeId,
-        scope: &str,
+        level: &OutlineLevel,
         parent: Option<ItemId>,
-        room: Option<usize>,
     ) -> ItemId {
-        let calls = open.graph.calls(node);
-        let fold = self.caller_fold(visit, open, node, room.is_some());
+        let (open, fold) = (visit.open, self.caller_fold(visit, node));
         let is_open = fold.is_some_and(|fold| fold.is_open);
         let hidden =
             if is_open { FaultCount::default() } else { self.callee_faults.behind(open, open.graph.call_sites(node)) };
         let item = ViewItem {
             parent,
-            role: if calls.is_empty() { ItemRole::Node } else { ItemRole::Caller },
-            kind: open.graph[node].kind,
+            role: if open.graph.calls(node).is_empty() { ItemRole::Node } else { ItemRole::Caller },
+            kind: labels::kind(open, node),
             is_outside: open.graph.outside.binary_search(&node).is_ok(),
             step: open.order.step(node),
             fault: open.faults.of_node(node).max(hidden.worst),
             hidden_faults: hidden.count,
             fold,
-            node: Some(ItemNode { open_graph: self.view.open_graphs.len() as u32 - 1, node }),
-            identity: identity(&visit.prefix, open.name(node)),
+            node: Some(ItemNode { open_graph: self.drawn.len() as u32, node }),
+            identity: identity(&visit.pending.prefix, open.name(node)),
             ..ViewItem::default()
         };
-        let id = self.view.add(item, labels::of_node(open, node, scope));
+        let id = self.view.add(item, labels::of_node(open, node, level));
         if is_open {
-            (0..calls.len()).for_each(|call| self.add_callee(visit, open, CallSite { node, call }, id, room));
+            self.add_callees(visit, node, id);
         }
         id
     }
+}
 
-    /// The fold state of a node that calls graphs, or `None` if it cannot be opened in place.
-    fn caller_fold(&mut self, visit: &PendingGraph, open: &OpenGraph, node: NodeId, at_first: bool) -> Option<Fold> {
-        let calls = open.graph.calls(node);
-        if calls.is_empty() || visit.calls.len() >= MAX_CALL_DEPTH {
-            return None;
-        }
-        let is_summarised = sole_op(open.model, calls).is_some()
-            && self.callee_faults.behind(open, open.graph.call_sites(node)).count == 0;
-        let is_wanted = self.next_call(visit).is_some_and(|call| call.node == node);
-        let fold = self.fold(&format!("{}{}()", visit.prefix, open.name(node)), at_first && !is_summarised, is_wanted);
-        (fold.is_open || !is_summarised).then_some(fold)
-    }
-
-    /// A sole callee lies directly in its caller. Several get a group each.
-    fn add_callee(
-        &mut self,
-        visit: &PendingGraph<'a>,
-        open: &OpenGraph,
-        call: CallSite,
-        caller: ItemId,
-        room: Option<usize>,
-    ) {
-        let Subject { model, typing, .. } = visit.subject;
-        let Some((graph, typing)) = model.enter(open.graph, typing, call) else { return };
-        let prefix = format!("{}{}({})/", visit.prefix, open.name(call.node), call.call);
-        let calls = open.graph.calls(call.node);
-        let mut frame = caller;
-        if calls.len() > 1 {
-            let fold = self.fold(&prefix, calls.len() <= FEW_CALLEES, self.next_call(visit) == Some(call));
-            let hidden = if fold.is_open { FaultCount::default() } else { self.callee_faults.behind(open, [call]) };
-            let item = ViewItem {
-                parent: Some(caller),
-                role: ItemRole::Group,
-                fault: hidden.worst,
-                hidden_faults: hidden.count,
-                fold: Some(fold),
-                identity: identity(&prefix, ""),
-                ..ViewItem::default()
-            };
-            let (role, name) = (&model.names[calls[call.call].role], &model.names[model[graph].name]);
-            let detail = counted(model[graph].nodes().len(), "node").into();
-            let label =
-                ItemLabel { title: labels::tail(role, 24), note: format!(" {}", labels::tail(name, 24)), detail };
-            frame = self.view.add(item, label);
-        }
-        if self.view[frame].is_open() {
-            self.pending.push(PendingGraph {
-                subject: Subject { graph, typing, ..visit.subject },
-                calls: [&visit.calls[..], &[call]].concat(),
-                frame: Some(frame),
-                prefix,
-                room: room.map_or(0, |room| room + model[graph].nodes().len()),
-            });
-        } else {
-            self.view.node_to_item.callees.push((frame, graph));
-        }
+impl PendingGraph<'_> {
+    pub fn caller_key(&self, open: &OpenGraph, node: NodeId) -> String {
+        format!("{}{}()", self.prefix, open.name(node))
     }
 }
 
-/// If the graph and all its callees fit in `room`, what is left for each callee to open its own callees in.
-fn room_for_each_callee(open: &OpenGraph, room: usize) -> Option<usize> {
-    let mut left = room.checked_sub(open.graph.nodes().len())?;
-    let mut count = 0;
-    let calls = open.graph.ids().map(|node| open.graph.calls(node));
-    for call in calls.filter(|calls| sole_op(open.model, calls).is_none()).flatten() {
-        left = left.checked_sub(open.model[call.callee].nodes().len())?;
-        count += 1;
-    }
-    Some(left / count.max(1))
+fn frame_of(Subject { model, graph, typing, .. }: Subject) -> CallFrame {
+    CallFrame { model, id: graph, typing }
+}
+
+fn record_placements(View { items, node_to_item, .. }: &mut View, open: &OpenGraph, boxes: &[Option<ItemId>]) {
+    let placement = |node: NodeId| {
+        let own = boxes[node.index()];
+        let Some(item) = own.or_else(|| boxes[open.host(node).index()]) else { return Placement::Nowhere };
+        if own.is_none() || !items[item.index()].is_open() {
+            node_to_item.callees.extend(open.graph.calls(node).iter().map(|call| (item, call.callee)));
+        }
+        match own {
+            _ if items[item.index()].is_group() => Placement::InGroup(item),
+            Some(_) => Placement::Own(item),
+            None => Placement::Inlined(item),
+        }
+    };
+    let placements = open.graph.ids().map(placement).collect();
+    node_to_item.open_graphs.push((open.id, placements));
 }

@@ -1,64 +1,67 @@
 //! Which constants are written inside their users, and have no box.
 
-use super::Subject;
-use crate::graph::{Dim, Faults, Graph, InputKind, NodeId, OpKind, Type, Users};
+use super::open_graph::{OpenGraph, TINY_GRAPH};
+use crate::graph::{Dim, Forwarding, InputKind, NodeId, OpKind, Type};
 
-/// In a graph of at most this many nodes, there is room for every constant to have a box.
-const TINY_GRAPH: usize = 24;
 const MAX_ELEMENTS: u64 = 8;
 /// A user with more inputs has no room to list them.
 const MAX_OPERANDS: usize = 12;
 
-/// For each node to inline, the constant whose value it has: itself, or the scalar that it broadcasts.
-/// The nodes in `kept` keep their boxes.
-pub fn inlined_constants(subject: Subject, users: &Users, faults: &Faults, kept: &[NodeId]) -> Vec<Option<NodeId>> {
-    let graph = &subject.model[subject.graph];
+/// For each node to inline, the constant whose value it has: itself, or the one that it reads or broadcasts.
+pub fn inlined_constants(open: &OpenGraph) -> Vec<Option<NodeId>> {
+    let graph = open.graph;
     let mut inlined = vec![None; graph.nodes().len()];
-    if inlined.len() <= TINY_GRAPH {
+    if inlined.len() <= TINY_GRAPH && !open.state.is_counted {
         return inlined;
     }
-    let mut may_hide: Vec<bool> = graph.ids().map(|node| fits_in_users(graph, users, faults, node)).collect();
-    graph.results.iter().chain(kept).for_each(|node| may_hide[node.index()] = false);
-    for node in graph.ids().filter(|&node| may_hide[node.index()] && is_small_constant(subject, node)) {
-        inlined[node.index()] = Some(node);
-        if elements(subject, node) == Some(1) {
-            let users = users.of(node).iter().map(|edge| edge.user);
-            for user in users.filter(|&user| may_hide[user.index()] && is_broadcast(subject, user)) {
-                inlined[user.index()] = Some(node);
-            }
+    let may_hide = |node| !open.is_result(node) && !open.is_kept(node) && fits_in_users(open, node);
+    let is_read = |node| open.plumbing.hides(node) && graph[node].forwarding == Some(Forwarding::Identity);
+    for node in graph.ids().filter(|&node| is_small_constant(open, node) && may_hide(node)) {
+        let users = || open.users.of(node).iter().map(|edge| edge.user);
+        let is_passed_on = |read| open.users.of(read).iter().any(|edge| is_read(edge.user));
+        if users().any(|user| is_read(user) && (!may_hide(user) || is_passed_on(user))) {
+            continue;
         }
+        let is_scalar = elements(open, node) == Some(1);
+        let copies = users().filter(|&user| is_read(user) || is_scalar && is_broadcast(open, user) && may_hide(user));
+        copies.chain([node]).for_each(|hidden| inlined[hidden.index()] = Some(node));
     }
     inlined
 }
 
 /// Whether hiding the node would hide no fault, and every user has room to show it.
-fn fits_in_users(graph: &Graph, users: &Users, faults: &Faults, node: NodeId) -> bool {
-    let uses = users.of(node);
-    let is_sound = |node| faults.of_node(node).is_none();
+fn fits_in_users(open: &OpenGraph, node: NodeId) -> bool {
+    let uses = open.users.of(node);
+    let is_sound = |node| open.faults.of_node(node).is_none();
     let is_shown_in_full = uses.iter().all(|edge| {
-        let inputs = graph.inputs(edge.user);
-        is_sound(edge.user) && inputs.len() <= MAX_OPERANDS && inputs[edge.input as usize].kind == InputKind::Data
+        let inputs = open.graph.inputs(edge.user);
+        // What a loop starts from is seen in the inspector.
+        let is_first_state =
+            open.plumbing.hides(edge.user) || open.graph[edge.user].forwarding == Some(Forwarding::Loop);
+        let has_room = if is_first_state { !open.is_result(edge.user) } else { inputs.len() <= MAX_OPERANDS };
+        is_sound(edge.user) && has_room && inputs[edge.input as usize].kind == InputKind::Data
     });
     is_sound(node) && !uses.is_empty() && is_shown_in_full
 }
 
-fn is_small_constant(subject: Subject, node: NodeId) -> bool {
-    let graph = &subject.model[subject.graph];
-    graph[node].kind == OpKind::Constant
-        && graph.inputs(node).is_empty()
-        && elements(subject, node).is_some_and(|count| count <= MAX_ELEMENTS)
+fn is_small_constant(open: &OpenGraph, node: NodeId) -> bool {
+    open.graph[node].kind == OpKind::Constant
+        && open.graph.inputs(node).is_empty()
+        && elements(open, node).is_some_and(|count| count <= MAX_ELEMENTS)
 }
 
-fn is_broadcast(subject: Subject, node: NodeId) -> bool {
-    let graph = &subject.model[subject.graph];
-    graph[node].kind == OpKind::Movement
-        && graph.inputs(node).len() == 1
-        && elements(subject, node).is_some_and(|count| count > 1)
+/// A compiler wraps it in a fusion.
+fn is_broadcast(open: &OpenGraph, node: NodeId) -> bool {
+    open.flow.principal(open.at(node)).kind == OpKind::Movement
+        && open.graph.inputs(node).len() == 1
+        && !open.plumbing.hides(node)
+        && open.graph[node].forwarding != Some(Forwarding::Call)
+        && elements(open, node).is_some_and(|count| count > 1)
 }
 
-fn elements(Subject { model, graph, typing, .. }: Subject, node: NodeId) -> Option<u64> {
-    let &[output] = model[graph].outputs(node, typing) else { return None };
-    let Type::Tensor { dims: Some(dims), .. } = &model.types[output] else { return None };
+fn elements(open: &OpenGraph, node: NodeId) -> Option<u64> {
+    let &[output] = open.graph.outputs(node, open.typing) else { return None };
+    let Type::Tensor { dims: Some(dims), .. } = &open.model.types[output] else { return None };
     dims.iter().try_fold(1_u64, |count, dim| match dim {
         Dim::Known(size) => count.checked_mul(*size),
         Dim::Bounded(_) | Dim::Unknown => None,

@@ -1,19 +1,24 @@
 //! Groups, folding and focus: from a graph to what is laid out.
 //!
-//! `outline` sorts one graph's nodes into nested groups. `builder` walks the open ones, and the open callees, and
-//! makes a box of each member; `edges` joins the boxes, and `thinning` sets aside the edges that would tangle.
+//! `plumbing` and `inlining` say which nodes of a graph need no box, and `outline` sorts the rest into nested groups.
+//! `builder` walks the open ones, and the open callees, and makes a box of each member. `edges` joins the boxes, and
+//! `thinning` sets aside the edges that would tangle.
 //! A `marking` sorts nodes into classes, and an `overlay` is what that makes of the boxes.
 
 mod builder;
 mod callees;
+mod callers;
 mod edges;
 mod folding;
 mod inlining;
 mod labels;
+mod loop_state;
 mod open_graph;
 mod outline;
 mod overlay;
 mod parts;
+mod plumbing;
+mod sources;
 mod stubs;
 mod subject;
 #[cfg(test)]
@@ -23,15 +28,15 @@ mod tests;
 mod thinning;
 mod trace;
 
+pub use callers::MAX_CALL_DEPTH;
 pub use folding::Folding;
 pub use overlay::{Overlay, OverlayLayer};
 pub use parts::{Fold, ItemId, ItemNode, ItemRole, NodeToItem, TextId, Texts, View, ViewEdge, ViewItem};
 pub use subject::Subject;
-pub use trace::{Reach, Trace};
+pub use trace::{CallNames, Reach, Trace};
 
 use crate::graph::NodePath;
 use builder::ViewBuilder;
-use open_graph::OpenGraph;
 
 /// The boxes and edges that show `subject` under `folding`.
 pub fn build(subject: Subject, folding: &Folding) -> View {
@@ -46,15 +51,8 @@ pub fn build(subject: Subject, folding: &Folding) -> View {
 
 /// `folding` with everything opened that hides the node at `path`.
 pub fn reveal(subject: Subject, folding: &Folding, path: &NodePath) -> Folding {
-    let mut folding = folding.clone();
-    if folding.trace.is_some() {
-        let (open, node) = (OpenGraph::new(subject, folding.flat, folding.trace.as_ref()), path.outermost());
-        if let Some(trace) = folding.trace.as_mut().filter(|_| !open.has_box(open.host(node))) {
-            trace.grown.insert((open.name(node).into(), None));
-        }
+    if folding.flat && folding.trace.is_none() && path.calls.is_empty() {
+        return folding.clone();
     }
-    if folding.flat && path.calls.is_empty() {
-        return folding;
-    }
-    ViewBuilder::run(subject, &folding, Some(path)).1
+    ViewBuilder::run(subject, folding, Some(path)).1
 }

@@ -7,7 +7,7 @@ use std::ops::Index;
 use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 
-use crate::graph::{CallSite, Flow, GraphId, InputKind, NodeId, NodePath, OpKind};
+use crate::graph::{CallSite, Flow, GraphId, InputKind, NodeId, NodePath, NodeRef, OpKind};
 use crate::source::Severity;
 
 /// The boxes and edges to draw, with their texts but no positions yet. It borrows nothing from the model.
@@ -127,6 +127,8 @@ pub struct NodeToItem {
     pub(super) open_graphs: Vec<(GraphId, Vec<Placement>)>,
     /// Closed items, each with a graph that is called from inside it.
     pub(super) callees: Vec<(ItemId, GraphId)>,
+    /// The plumbing that is in sight if it is wanted, and whether it was.
+    pub(super) foldable: Vec<(NodeRef, bool)>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -206,6 +208,13 @@ impl View {
     }
 }
 
+impl NodeToItem {
+    /// Whether the view would have the same boxes if these nodes were wanted.
+    pub fn suits(&self, is_wanted: impl Fn(NodeRef) -> bool) -> bool {
+        self.foldable.iter().all(|&(at, was_wanted)| is_wanted(at) == was_wanted)
+    }
+}
+
 impl Index<ItemId> for View {
     type Output = ViewItem;
 
@@ -236,6 +245,12 @@ pub fn identity(prefix: &str, name: &str) -> u32 {
 }
 
 impl ViewEdge {
+    /// One that carries a tensor, and is no input of a node.
+    pub(super) fn plain(from: ItemId, to: ItemId) -> Self {
+        let (kind, label) = (InputKind::Data, TextId::default());
+        Self { from, to, port: 0, kind, input: None, is_numbered: false, label, count: 1, fault: None, is_aside: false }
+    }
+
     /// Makes this edge stand for `other` as well.
     pub(super) fn absorb(&mut self, other: &Self) {
         if self.count == 0 {

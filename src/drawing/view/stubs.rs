@@ -3,7 +3,7 @@
 use super::open_graph::OpenGraph;
 use super::parts::{ItemLabel, identity};
 use super::{Fold, ItemId, ItemRole, View, ViewEdge, ViewItem};
-use crate::graph::{Flow, InputKind, NodeId};
+use crate::graph::{Flow, NodeId};
 use crate::source::wording::counted;
 
 /// Gives each box of a neighbourhood a stub for the inputs that are left out, and one for the users.
@@ -28,19 +28,7 @@ pub fn add_stubs(view: &mut View, open: &OpenGraph, boxes: &[Option<ItemId>]) {
             };
             let stub = view.add(stub, ItemLabel { note: counted(others.len(), noun), ..ItemLabel::default() });
             let (from, to) = if flow == Flow::Upstream { (stub, item) } else { (item, stub) };
-            let (kind, label) = (InputKind::Data, Default::default());
-            view.edges.push(ViewEdge {
-                from,
-                to,
-                port: 0,
-                kind,
-                input: None,
-                is_numbered: false,
-                label,
-                count: 1,
-                fault: None,
-                is_aside: false,
-            });
+            view.edges.push(ViewEdge::plain(from, to));
         }
     }
 }

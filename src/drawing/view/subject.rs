@@ -1,4 +1,5 @@
-use crate::graph::{GraphId, Model, Typing};
+use crate::formats::Document;
+use crate::graph::{Caller, GraphId, Model, NodeRef, Typing};
 use crate::source::Diagnostic;
 
 /// The graph to draw, with the types and the diagnostics to show in it.
@@ -8,4 +9,18 @@ pub struct Subject<'a> {
     pub diagnostics: &'a [Diagnostic],
     pub graph: GraphId,
     pub typing: &'a Typing,
+    /// The calls that lead to the graph, if the user came by them.
+    pub callers: &'a [Caller],
+    /// Whose Python stacks name the groups that have no other name.
+    pub document: Option<&'a Document>,
+    /// Whether the user is after a node, which then gets a box even if it is plumbing.
+    pub is_wanted: &'a dyn Fn(NodeRef) -> bool,
+}
+
+impl<'a> Subject<'a> {
+    /// With no caller, no Python and nothing wanted.
+    pub fn new(model: &'a Model, diagnostics: &'a [Diagnostic], graph: GraphId) -> Self {
+        let typing = &model[graph].typing;
+        Self { model, diagnostics, graph, typing, callers: &[], document: None, is_wanted: &|_| false }
+    }
 }

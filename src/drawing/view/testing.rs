@@ -7,7 +7,7 @@ use crate::graph::{GraphId, Model, cycle_errors};
 use crate::source::Diagnostic;
 
 pub fn subject<'a>(model: &'a Model, diagnostics: &'a [Diagnostic]) -> Subject<'a> {
-    Subject { model, diagnostics, graph: GraphId::MAIN, typing: &model[GraphId::MAIN].typing }
+    Subject::new(model, diagnostics, GraphId::MAIN)
 }
 
 /// With the model's cycles as its faults.

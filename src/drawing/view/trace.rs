@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::graph::{Flow, Graph, Model, NodeId, Symbol, Users};
+use crate::graph::{CallFrame, CallSite, Flow, NodeId, NodePath, Reached, Symbol, Users};
 
 /// Which nodes to show. Links store it, so it refers to nodes by name. If the graph has no such node, all of the graph
 /// is shown.
@@ -13,74 +13,109 @@ use crate::graph::{Flow, Graph, Model, NodeId, Symbol, Users};
 pub struct Trace {
     pub node: String,
     pub reach: Reach,
-    /// Nodes that the user has added, each alone or with its neighbours on one side.
+    /// Nodes that the user has added, each alone or with its neighbours on one side. One in a callee has the prefix of
+    /// that callee's fold keys.
     pub grown: BTreeSet<(String, Option<Flow>)>,
+    /// The calls that lead from the open graph to the node.
+    #[serde(default)]
+    pub calls: CallNames,
+    /// Those that lead to the other end of the paths.
+    #[serde(default)]
+    pub other_calls: CallNames,
 }
+
+/// For each call, the name of its node and which of the node's calls it is.
+pub type CallNames = Vec<(String, usize)>;
 
 #[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
 pub enum Reach {
-    /// Up to this many edges upstream, and as many downstream.
+    /// Up to this many edges upstream, and as many downstream, within the node's graph.
     Around(u32),
     All(Flow),
     /// Every path to or from this other node.
     Paths(String),
 }
 
-/// A [`Trace`] resolved to the nodes of one graph.
+/// A [`Trace`] resolved to the nodes of a model.
+pub struct Traced {
+    trace: Trace,
+    ends: Vec<NodePath>,
+    pub reached: Reached,
+}
+
+/// What a trace shows of one graph.
 pub struct Focus {
     pub is_shown: Vec<bool>,
     /// The nodes that the trace names. Each needs a box of its own.
-    pub anchors: Vec<NodeId>,
-    /// How many nodes the trace reaches, without those that were added to it.
-    pub reached: usize,
+    pub anchors: BTreeSet<NodeId>,
     /// Whether to show stubs for the neighbours that are left out.
     pub has_stubs: bool,
 }
 
 impl Trace {
     pub fn new(node: String, reach: Reach) -> Self {
-        Self { node, reach, grown: BTreeSet::new() }
+        Self { node, reach, grown: BTreeSet::new(), calls: Vec::new(), other_calls: Vec::new() }
     }
 
-    pub fn nodes(&self, model: &Model, graph: &Graph) -> Vec<NodeId> {
-        let focus = self.focus(model, graph, &Users::new(graph));
-        graph.ids().filter(|node| focus.as_ref().is_some_and(|focus| focus.is_shown[node.index()])).collect()
+    /// Those of the open graph.
+    pub fn nodes(&self, open: CallFrame) -> Vec<NodeId> {
+        let focus = self.resolve(open).and_then(|traced| traced.focus(open, &[], ""));
+        open.graph().ids().filter(|node| focus.as_ref().is_some_and(|focus| focus.is_shown[node.index()])).collect()
     }
 
-    pub(super) fn focus(&self, model: &Model, graph: &Graph, users: &Users) -> Option<Focus> {
-        let ids: FxHashMap<Symbol, NodeId> = graph.ids().rev().map(|node| (graph[node].name, node)).collect();
-        let find = |name: &str| ids.get(&model.names.find(name)?).copied();
-        let reach = |node: NodeId, flow: Flow, steps| {
-            let mut reached = flow.reach(graph, users, vec![node], steps);
-            reached[node.index()] = true;
-            reached
-        };
-        let combined = |a: Vec<bool>, b: Vec<bool>, rule: fn(bool, bool) -> bool| -> Vec<bool> {
-            a.into_iter().zip(b).map(|(a, b)| rule(a, b)).collect()
-        };
-        let either = |a, b| combined(a, b, |a, b| a || b);
-        let between = |from, to| {
-            combined(reach(from, Flow::Downstream, u32::MAX), reach(to, Flow::Upstream, u32::MAX), |a, b| a && b)
-        };
-
-        let node = find(&self.node)?;
-        let mut anchors = vec![node];
-        let mut is_shown = match &self.reach {
-            &Reach::Around(radius) => {
-                either(reach(node, Flow::Upstream, radius), reach(node, Flow::Downstream, radius))
-            }
-            &Reach::All(flow) => reach(node, flow, u32::MAX),
+    pub(super) fn resolve(&self, open: CallFrame) -> Option<Traced> {
+        let (flow, mut ends) = (open.model.value_flow(), vec![locate(open, &self.calls, &self.node)?]);
+        let reached = match &self.reach {
+            &Reach::Around(radius) => Reached::within_graph(around(open, ends[0].outermost(), radius)),
+            &Reach::All(side) => flow.trace(open.id, &ends[0], side),
             Reach::Paths(other) => {
-                anchors.push(find(other)?);
-                either(between(node, anchors[1]), between(anchors[1], node))
+                ends.push(locate(open, &self.other_calls, other)?);
+                flow.paths(open.id, [&ends[0], &ends[1]])
             }
         };
-        let reached = is_shown.iter().filter(|&&is_shown| is_shown).count();
-        for (node, flow) in self.grown.iter().filter_map(|(name, flow)| Some((find(name)?, flow))) {
-            anchors.push(node);
-            flow.iter().flat_map(|flow| flow.neighbours(graph, users, node)).for_each(|n| is_shown[n.index()] = true);
+        Some(Traced { trace: self.clone(), ends, reached })
+    }
+}
+
+impl Traced {
+    /// Of the graph at the end of `calls`, whose keys have `prefix`. `None` for a callee that the trace does not enter,
+    /// which is shown whole.
+    pub fn focus(&self, frame: CallFrame, calls: &[CallSite], prefix: &str) -> Option<Focus> {
+        let step = |end: &NodePath| Some(end.calls.strip_prefix(calls)?.first().map_or(end.node, |call| call.node));
+        let mut anchors: BTreeSet<NodeId> = self.ends.iter().filter_map(step).collect();
+        let mut is_shown = self.reached.behind(calls)?.to_vec();
+        if anchors.is_empty() && !is_shown.contains(&true) {
+            return None;
+        }
+        if !self.trace.grown.is_empty() {
+            let (graph, users) = (frame.graph(), Users::new(frame.graph()));
+            let ids: FxHashMap<Symbol, NodeId> = graph.ids().rev().map(|node| (graph[node].name, node)).collect();
+            let find = |key: &str| ids.get(&frame.model.names.find(key.strip_prefix(prefix)?)?).copied();
+            for (node, flow) in self.trace.grown.iter().filter_map(|(key, flow)| Some((find(key)?, flow))) {
+                anchors.insert(node);
+                flow.iter()
+                    .flat_map(|flow| flow.neighbours(graph, &users, node))
+                    .for_each(|n| is_shown[n.index()] = true);
+            }
         }
         anchors.iter().for_each(|node| is_shown[node.index()] = true);
-        Some(Focus { is_shown, anchors, reached, has_stubs: matches!(self.reach, Reach::Around(_)) })
+        Some(Focus { is_shown, anchors, has_stubs: matches!(self.trace.reach, Reach::Around(_)) })
     }
+}
+
+fn locate(mut frame: CallFrame, calls: &CallNames, node: &str) -> Option<NodePath> {
+    let mut enter = |(name, call): &(String, usize)| {
+        let site = CallSite { node: frame.model.node_named(frame.id, name)?, call: *call };
+        frame = frame.enter(site)?;
+        Some(site)
+    };
+    let calls = calls.iter().map(&mut enter).collect::<Option<_>>()?;
+    Some(NodePath { calls, node: frame.model.node_named(frame.id, node)? })
+}
+
+fn around(open: CallFrame, node: NodeId, radius: u32) -> Vec<bool> {
+    let users = Users::new(open.graph());
+    let [above, below] =
+        [Flow::Upstream, Flow::Downstream].map(|flow| flow.reach(open.graph(), &users, vec![node], radius));
+    open.graph().ids().map(|other| other == node || above[other.index()] || below[other.index()]).collect()
 }

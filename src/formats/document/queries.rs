@@ -1,7 +1,7 @@
 //! What a document's frontend knows beyond the model. All of it can be asked before a binary file is printed.
 
 use super::{Document, WithSource};
-use crate::formats::{Attribute, ComparedAttribute, Differentiator, Forwarding, Rewriter, Storage};
+use crate::formats::{Attribute, ComparedAttribute, Differentiator, Rewriter, Storage};
 use crate::graph::arithmetic::{Contraction, Explanation};
 use crate::graph::{GraphId, NodeId, NodeRef, Origins, Sizes, Typed};
 use crate::source::Diagnostic;
@@ -51,10 +51,6 @@ impl Document {
 
     pub fn compared_file_attributes(&self, visit: &mut dyn FnMut(ComparedAttribute)) {
         self.parsed.compared_file_attributes(self.parsed_text(), visit);
-    }
-
-    pub fn forwarding(&self, at: NodeRef) -> Option<Forwarding> {
-        self.parsed.forwarding(at)
     }
 
     pub fn declares_types(&self) -> bool {

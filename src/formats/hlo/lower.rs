@@ -4,10 +4,12 @@ use std::borrow::Cow;
 
 use rustc_hash::FxHashMap;
 
+use super::forwarding::{forwarding, primitive, trip_count};
 use super::ops::Op;
 use super::shape::{Array, Shape};
 use super::syntax::{Computation, HloModule, Instruction};
-use crate::formats::is_commutative;
+use crate::formats::{is_commutative, jax};
+use crate::graph::Output;
 use crate::graph::{
     Call, ElementKind, ElementType, Graph, GraphId, Input, InputKind, Model, Node, NodeId, OpKind, Producer, Type,
     TypeId,
@@ -15,6 +17,7 @@ use crate::graph::{
 use crate::source::wording::clipped;
 
 const CAPTION_LENGTH: usize = 28;
+const LABEL_LENGTH: usize = 1000;
 
 pub fn lower(module: &HloModule, text: &str) -> Model {
     let mut lowering = Lowering { module, text, model: Model::default(), types: FxHashMap::default() };
@@ -55,6 +58,7 @@ impl<'a> Lowering<'a> {
         let mut graph = Graph::new(self.model.names.intern(&name), computation.name.0);
         graph.is_scheduled = self.module.attributes.flag("is_scheduled");
         graph.results.extend(computation.root().map(|_| NodeId(computation.root as u32)));
+        graph.returns = vec![graph.results.first().map(|&node| Output { node, port: 0 })];
         let (mut inputs, mut calls) = (Vec::new(), Vec::new());
         for (index, instruction) in computation.instructions.iter().enumerate() {
             inputs.extend(instruction.inputs.iter().map(|input| Input {
@@ -69,7 +73,15 @@ impl<'a> Lowering<'a> {
             self.add_calls(instruction, &mut calls);
             graph.outside.extend(instruction.is_outside.then_some(NodeId(index as u32)));
             let output = instruction.shape.as_ref().map_or(TypeId::UNKNOWN, |shape| self.type_of(shape));
-            graph.push(self.node(instruction, index), inputs.drain(..), [output], calls.drain(..));
+            let node = graph.push(self.node(instruction, index), inputs.drain(..), [output], calls.drain(..));
+            match instruction.op {
+                Some(Op::While) => graph.trip_counts.extend(trip_count(instruction, self.text).map(|it| (node, it))),
+                Some(Op::Parameter) if position == self.module.entry => {
+                    let label = self.label(instruction).unwrap_or_default();
+                    graph.set_label(node, self.model.names.intern(&clipped(&label, LABEL_LENGTH)));
+                }
+                _ => {}
+            }
         }
         graph
     }
@@ -92,11 +104,20 @@ impl<'a> Lowering<'a> {
             op: names.intern(op),
             kind: instruction.wrapped.or(instruction.op).map_or(otherwise, Op::kind),
             is_commutative: is_commutative(op),
-            scope: names.intern(scope(instruction.attributes.text("metadata", self.text).unwrap_or_default())),
+            scope: names.intern(jax::scope_of(instruction.attributes.text("metadata", self.text).unwrap_or_default())),
+            label: Default::default(),
+            forwarding: forwarding(instruction),
+            primitive: primitive(instruction),
             caption: names.intern(&clipped(&caption, CAPTION_LENGTH)),
             span: instruction.span,
             name_span,
         }
+    }
+
+    /// What the Python program calls a parameter of the entry. TensorFlow calls them all `XLA_Args`.
+    fn label(&self, parameter: &Instruction) -> Option<String> {
+        let op_name = parameter.attributes.text("metadata", self.text).filter(|name| !["", "XLA_Args"].contains(name));
+        op_name.map(jax::tree_path).or_else(|| jax::mangled_tree_path(parameter.name.text(self.text)))
     }
 
     fn caption(&self, instruction: &Instruction) -> Option<Cow<'a, str>> {
@@ -125,7 +146,14 @@ impl<'a> Lowering<'a> {
                     Some(list) => self.model.names.intern(&format!("{list} {index}")),
                     None => self.model.names.intern(key),
                 };
-                calls.push(Call { role, callee: self.module.graph_id(position), span: callee.name.0 });
+                let first_operand = match key {
+                    "true_computation" => 1,
+                    "false_computation" => 2,
+                    "branch_computations" => 1 + index as u32,
+                    _ => 0,
+                };
+                let (span, is_condition) = (callee.name.0, key == "condition");
+                calls.push(Call { role, callee: self.module.graph_id(position), span, first_operand, is_condition });
             }
         }
     }
@@ -148,13 +176,6 @@ impl<'a> Lowering<'a> {
         self.types.insert(shape, id);
         id
     }
-}
-
-/// An `op_name` without its last part. Older JAX ends that part with parameters in brackets, which may hold
-/// slashes, and XLA joins the names of merged instructions with semicolons.
-fn scope(op_name: &str) -> &str {
-    let path = &op_name[..memchr::memchr2(b';', b'[', op_name.as_bytes()).unwrap_or(op_name.len())];
-    path.rsplit_once('/').map_or("", |(scope, _)| scope)
 }
 
 /// The op of a reducer that has two parameters and one instruction besides.

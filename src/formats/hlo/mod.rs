@@ -10,6 +10,7 @@ mod embedded;
 #[cfg(test)]
 mod excerpt_tests;
 mod explain;
+mod forwarding;
 mod group_mode;
 mod lexer;
 mod lower;

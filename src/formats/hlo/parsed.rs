@@ -4,7 +4,7 @@ use super::edit::HloRewriter;
 use super::ops::Op;
 use super::syntax::{self, AttributeValue, Health, HloModule, Instruction};
 use super::{compared, cost, explain, origin, tiling};
-use crate::formats::{Attribute, Capabilities, ComparedAttribute, Format, Forwarding, ParsedFile, Rewriter, Storage};
+use crate::formats::{Attribute, Capabilities, ComparedAttribute, Format, ParsedFile, Rewriter, Storage};
 use crate::graph::arithmetic::{Contraction, Explanation};
 use crate::graph::{GraphId, Model, NodeId, NodeRef, Origins, Typed};
 use crate::source::wording::clipped;
@@ -98,22 +98,6 @@ impl ParsedFile for HloModule {
 
     fn compared_file_attributes(&self, text: &str, visit: &mut dyn FnMut(ComparedAttribute)) {
         compared::compared_module_attributes(self, text, visit);
-    }
-
-    fn forwarding(&self, node: NodeRef) -> Option<Forwarding> {
-        let instruction = self.instruction(node);
-        let index = instruction.attributes.0.iter().find_map(|attribute| match attribute.value {
-            AttributeValue::Integer(index) => index.try_into().ok(),
-            _ => None,
-        });
-        Some(match instruction.op? {
-            Op::Call => Forwarding::Call,
-            Op::Fusion => Forwarding::Fusion,
-            Op::Parameter => Forwarding::Parameter(instruction.parameter?.try_into().ok()?),
-            Op::Tuple => Forwarding::Tuple,
-            Op::GetTupleElement => Forwarding::Element(index?),
-            _ => return None,
-        })
     }
 
     fn facts(&self, text: &str) -> Vec<Attribute> {

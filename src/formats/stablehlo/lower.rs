@@ -4,11 +4,13 @@ use std::borrow::Cow;
 
 use rustc_hash::FxHashMap;
 
+use super::forwarding::{forwarding, primitive};
 use super::origin::{self, unescaped};
 use super::outline::{Member, MlirModule, RESULT_NAME, sole_op};
 use super::syntax::{MlirAttribute, MlirFile, Operation, SsaUse};
 use super::types::{MlirType, MlirTypeId, ScalarType, TypeTable};
-use crate::formats::is_commutative;
+use crate::formats::{is_commutative, jax};
+use crate::graph::Forwarding;
 use crate::graph::{
     Call, ElementKind, ElementType, Graph, GraphId, Input, InputKind, Model, Node, NodeId, OpKind, Producer, Symbol,
     Type, TypeId, short_op,
@@ -24,7 +26,15 @@ pub fn lower(module: &MlirModule, text: &str) -> Model {
     let mut model = Model::default();
     let types = lower_types(&module.file.types, &mut model);
     let scopes = vec![None; module.file.locations.len()];
-    let mut lowering = MlirLowering { module, file: &module.file, text, model, types, scopes };
+    let mut lowering = MlirLowering {
+        module,
+        file: &module.file,
+        text,
+        model,
+        types,
+        scopes,
+        capture_positions: FxHashMap::default(),
+    };
     for id in (0..module.graphs.len() as u32).map(GraphId) {
         let graph = lowering.graph(id);
         lowering.model.graphs.push(graph);
@@ -41,6 +51,8 @@ struct MlirLowering<'a> {
     types: Vec<TypeId>,
     /// By location, once it has been worked out.
     scopes: Vec<Option<Symbol>>,
+    /// By op, and by a value that its regions capture, which of the op's inputs that is.
+    capture_positions: FxHashMap<u32, FxHashMap<Option<u32>, u32>>,
 }
 
 impl<'a> MlirLowering<'a> {
@@ -50,6 +62,7 @@ impl<'a> MlirLowering<'a> {
         let mut graph = Graph::new(self.model.names.intern(&name), name_span);
         let mut given_names = self.given_names(members);
         let (mut inputs, mut calls) = (Vec::new(), Vec::new());
+        let mut positions_outside = self.positions_outside(region).into_iter();
         for (position, &member) in members.iter().enumerate() {
             let (mut node, values) = match member {
                 Member::Op(op) => {
@@ -61,13 +74,20 @@ impl<'a> MlirLowering<'a> {
                         inputs.push(self.input(region, &file.operands[operand as usize], InputKind::Captured));
                     }
                     self.add_calls(op, &mut calls);
-                    graph.results.extend(op.is_terminator().then_some(NodeId(position as u32)));
+                    if op.is_terminator() {
+                        graph.results.push(NodeId(position as u32));
+                        graph.returns = inputs.iter().map(Input::output).collect();
+                    }
                     (self.op_node(op, position), file.results_of(op))
                 }
-                Member::Capture(value) => (self.capture_node(region, value), std::slice::from_ref(file.value(value))),
+                Member::Capture(value) => {
+                    let forwarding = positions_outside.next().map(Forwarding::Parameter);
+                    (Node { forwarding, ..self.capture_node(region, value) }, std::slice::from_ref(file.value(value)))
+                }
                 Member::Result { op, index } => {
                     inputs.push(self.input(region, &file.operands_of(file.op(op))[index], InputKind::Data));
                     graph.results.push(NodeId(position as u32));
+                    graph.returns.push(inputs[0].output());
                     (self.result_node(file.op(op), index), &[][..])
                 }
             };
@@ -76,6 +96,7 @@ impl<'a> MlirLowering<'a> {
                     node.caption = self.model.names.intern(node.name_span.text(self.text));
                 }
                 node.name = self.model.names.intern(&given);
+                node.label = self.model.names.intern(&jax::tree_path(&given));
             }
             graph.push(
                 node,
@@ -85,6 +106,18 @@ impl<'a> MlirLowering<'a> {
             );
         }
         graph
+    }
+
+    /// For each value that a region captures, its position among the inputs of the region's op.
+    fn positions_outside(&mut self, region: u32) -> Vec<u32> {
+        let (file, captures) = (self.file, &self.module.captures[region as usize]);
+        let Some(owner) = file.region(region).owner.filter(|_| !captures.is_empty()) else { return Vec::new() };
+        let value = |operand: u32| file.operands[operand as usize].value;
+        let positions = self.capture_positions.entry(owner).or_insert_with(|| {
+            let first = file.op(owner).operands.range().len() as u32;
+            self.module.captured_by(file.op(owner)).into_iter().map(value).zip(first..).collect()
+        });
+        captures.iter().map(|&operand| positions[&value(operand)]).collect()
     }
 
     /// A region is called after the way to it, as in `main/5/body`.
@@ -165,6 +198,13 @@ impl<'a> MlirLowering<'a> {
             kind,
             is_commutative: kind == OpKind::Elementwise && is_commutative(short_op(full_name)),
             scope,
+            label: Symbol::default(),
+            forwarding: match op.is_argument {
+                true => Some(Forwarding::Parameter(position as u32))
+                    .filter(|_| position < self.file.region(op.parent).argument_count),
+                false => forwarding(op.family(), &caption),
+            },
+            primitive: op.definition.and_then(|_| primitive(short_op(full_name), &caption)),
             caption: if caption.is_empty() {
                 Symbol::default()
             } else {
@@ -203,7 +243,15 @@ impl<'a> MlirLowering<'a> {
         let (span, name_span) =
             if index == 0 { (op.name.to(operand), op.name) } else { (operand, Span { end: operand.start, ..operand }) };
         let (name, op) = (self.model.names.intern(&format!("return.{index}")), self.model.names.intern("func.return"));
-        Node { name, op, kind: OpKind::Movement, span, name_span, ..Node::default() }
+        Node {
+            name,
+            op,
+            kind: OpKind::Movement,
+            forwarding: Some(Forwarding::Return),
+            span,
+            name_span,
+            ..Node::default()
+        }
     }
 
     fn input(&mut self, region: u32, operand: &SsaUse, kind: InputKind) -> Input {
@@ -220,11 +268,19 @@ impl<'a> MlirLowering<'a> {
         let body = op.callee.and_then(|callee| self.file.op(callee).regions.first());
         if let Some((callee, key)) = body.and_then(|&body| self.module.graph_ids[body as usize].zip(op.callee_key())) {
             let span = self.file.attributes_of(self.text, op).get(key).map_or(op.name, |entry| entry.value_span());
-            calls.push(Call { role: self.model.names.intern(key), callee, span });
+            calls.push(Call {
+                role: self.model.names.intern(key),
+                callee,
+                span,
+                first_operand: 0,
+                is_condition: false,
+            });
         }
         for (index, &region) in op.regions.iter().enumerate() {
             let Some(callee) = self.module.graph_ids[region as usize] else { continue };
-            calls.push(Call { role: self.model.names.intern(&role(op, index)), callee, span: self.opening(region) });
+            let (role, span) = (role(op, index), self.opening(region));
+            let is_condition = role == "cond";
+            calls.push(Call { role: self.model.names.intern(&role), callee, span, first_operand: 0, is_condition });
         }
     }
 
@@ -257,8 +313,9 @@ impl<'a> MlirLowering<'a> {
         let Some(location) = op.location.filter(|_| !op.is_argument && !op.is_terminator()) else {
             return Symbol::default();
         };
-        *self.scopes[location as usize]
-            .get_or_insert_with(|| self.model.names.intern(&origin::scope(self.file, self.text, location)))
+        *self.scopes[location as usize].get_or_insert_with(|| {
+            self.model.names.intern(jax::scope_of(&origin::op_name(self.file, self.text, location)))
+        })
     }
 }
 

@@ -6,6 +6,7 @@ mod constraint;
 mod edit;
 mod embedded;
 mod explain;
+mod forwarding;
 mod literal;
 mod lower;
 mod ops;

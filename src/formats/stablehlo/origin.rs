@@ -30,13 +30,6 @@ pub fn op_name(file: &MlirFile, text: &str, location: u32) -> String {
     parts.join("/")
 }
 
-/// An op's name without its last part. Older JAX ends that part with parameters in brackets, which may hold slashes.
-pub fn scope(file: &MlirFile, text: &str, location: u32) -> String {
-    let name = op_name(file, text, location);
-    let path = name.split(['[', ';']).next().unwrap_or_default();
-    path.rsplit_once('/').map_or("", |(scope, _)| scope).into()
-}
-
 /// What the Python program calls a function's argument, unless the text has a name of its own for it.
 pub fn argument_name<'a>(
     module: &'a MlirModule,

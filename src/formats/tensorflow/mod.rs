@@ -18,6 +18,7 @@ mod parsed;
 mod read;
 mod schema;
 mod shapes;
+mod signatures;
 mod tfjs;
 
 pub use frontend::TensorFlow;

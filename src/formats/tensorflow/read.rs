@@ -1,12 +1,9 @@
 //! Decodes a file, checks it and infers its shapes.
 
-use rustc_hash::FxHashMap;
-
 use super::file::{GraphDefFile, weight_presence};
 use super::parsed::ParsedGraphDef;
-use super::{check, decode, opencv, shapes, tfjs};
+use super::{check, decode, opencv, shapes, signatures, tfjs};
 use crate::formats::{Attribute, Options, ParseResult, WeightPresence};
-use crate::graph::{CallSite, Entry, GraphId, Model};
 use crate::source::{Diagnostic, codes};
 
 pub fn read_file(text: &str, file: GraphDefFile, options: &Options) -> ParseResult {
@@ -42,7 +39,7 @@ fn check_decoded(decoded: decode::DecodedFile, text: &str, file: &GraphDefFile, 
     }
     let (weights, warning) = weight_presence(file, text, &graph);
     diagnostics.extend(warning);
-    model.entries = entries(&signatures, &model);
+    signatures::apply(&signatures, &mut model);
     facts.extend((graph.producer != 0).then(|| Attribute::new("GraphDef version", graph.producer.to_string())));
     facts.extend(summary.facts());
     ParseResult { model, diagnostics, parsed: Box::new(ParsedGraphDef::new(&graph, file.clone(), facts, weights)) }
@@ -51,23 +48,4 @@ fn check_decoded(decoded: decode::DecodedFile, text: &str, file: &GraphDefFile, 
 #[cfg(test)]
 pub fn read(text: &str, form: super::file::Form, options: &Options) -> ParseResult {
     read_file(text, GraphDefFile::text(form, Default::default()), options)
-}
-
-/// A signature leads into a function if one call gives all its outputs, as in a model saved by TensorFlow 2.
-fn entries(signatures: &[decode::SignatureDef], model: &Model) -> Vec<Entry> {
-    let main = &model[GraphId::MAIN];
-    let calls = main.ids().filter(|&node| main.calls(node).len() == 1);
-    let calls: FxHashMap<&str, _> = calls.map(|node| (&model.names[main[node].name], node)).collect();
-    let entry = |signature: &decode::SignatureDef| {
-        let mut producers = signature.outputs.iter().map(|tensor| calls.get(tensor.split(':').next()?));
-        let call = producers.next().flatten().filter(|&first| producers.all(|other| other == Some(first)));
-        Entry {
-            name: signature.name.to_string(),
-            path: call.map(|&node| CallSite { node, call: 0 }).into_iter().collect(),
-        }
-    };
-    let mut entries: Vec<_> =
-        signatures.iter().filter(|signature| !signature.name.starts_with("__saved_model_")).map(entry).collect();
-    entries.sort_by(|a, b| (a.name != "serving_default", &a.name).cmp(&(b.name != "serving_default", &b.name)));
-    entries
 }

@@ -21,3 +21,17 @@ pub mod window;
 pub use dims::{DimArithmetic, Dims, dims_fit, joined};
 pub use operand::{NamedIntegers, Shaped, in_range};
 pub use violation::{LabelTarget, ShapeRule, Violation, ensure};
+
+use crate::graph::Primitive;
+
+/// What a `compare` in this direction is.
+pub fn comparison(direction: &str) -> Option<Primitive> {
+    Some(match direction {
+        "LT" => Primitive::Less,
+        "LE" => Primitive::LessOrEqual,
+        "GT" => Primitive::Greater,
+        "GE" => Primitive::GreaterOrEqual,
+        "NE" => Primitive::NotEqual,
+        _ => return None,
+    })
+}

@@ -9,10 +9,10 @@ use serde::{Deserialize, Serialize};
 use super::comparison::{Comparison, drawn_model, in_document};
 use super::order_kind::OrderKind;
 use super::overlays::Overlays;
-use super::view_state::{NamedCall, NodeName, ViewState};
+use super::view_state::{NamedCall, NamedPath, NodeName, ViewState};
 use crate::analysis::edit::Candidate;
 use crate::analysis::query::Colouring;
-use crate::drawing::view::{Folding, Reach, Trace};
+use crate::drawing::view::{Folding, MAX_CALL_DEPTH, Reach, Trace};
 use crate::formats::Document;
 use crate::graph::{CallFrame, CallPath, CallSite, GraphId, GraphIndex, Model, NodePath, NodeRef, Output};
 
@@ -46,6 +46,8 @@ pub enum Move {
     ToMatch(bool),
     /// To a trace from the selected node, or from that of the last trace. `None` ends it.
     Trace(Option<Reach>),
+    /// To the paths between the selected node and this one, whose calls start at the root.
+    TracePaths(NamedPath),
     Find(String),
     Colour(Option<Colouring>),
     HideMetadata(bool),
@@ -126,7 +128,9 @@ impl Navigator {
                 self.view_state.display.hides_metadata = is_hidden;
                 return Some(());
             }
-            Move::Trace(reach) => return self.trace(reach, selection, document, comparison),
+            Move::Trace(None) => return self.view_state.folding.trace.take().map(drop),
+            Move::Trace(Some(reach)) => return self.trace(model, reach, None),
+            Move::TracePaths(other) => return self.trace(model, Reach::Paths(other.node.0.clone()), Some(other)),
             Move::Carry(view_state) => {
                 let Comparison { old, merged, .. } = comparison.as_ref()?;
                 let (old_path, old_selection) = view_state.resolve(&old.model);
@@ -175,32 +179,59 @@ impl Navigator {
                 (CallPath { entered: call_path.entered[..depth].to_vec(), ..call_path }, in_open_graph(caller))
             }
         };
-        let left = std::mem::replace(
-            &mut self.view_state,
-            ViewState::of(model, &call_path, selection.as_ref(), Folding::default()),
-        );
+        self.go_to(model, &call_path, selection.as_ref());
+        Some(())
+    }
+
+    fn go_to(&mut self, model: &Model, call_path: &CallPath, selection: Option<&NodePath>) {
+        let left =
+            std::mem::replace(&mut self.view_state, ViewState::of(model, call_path, selection, Folding::default()));
         self.foldings.insert((left.root, left.entered), left.folding);
         let key = (self.view_state.root.clone(), self.view_state.entered.clone());
         self.view_state.folding = self.foldings.remove(&key).unwrap_or_default();
         self.view_state.display = left.display;
-        Some(())
     }
 
-    /// A trace is of the open graph, so one from inside a callee steps into that.
-    fn trace(
-        &mut self,
-        reach: Option<Reach>,
-        selection: Option<NodePath>,
-        document: &Document,
-        comparison: &Option<Comparison>,
-    ) -> Option<()> {
-        if let Some(NodePath { calls, node }) = selection.filter(|path| reach.is_some() && !path.calls.is_empty()) {
-            self.make(Move::Enter(calls), document, comparison)?;
-            self.make(Move::Select(Some(NodePath { calls: Vec::new(), node })), document, comparison)?;
-        }
-        let ViewState { selection, folding, .. } = &mut self.view_state;
-        let earlier = folding.trace.take().map(|trace| trace.node);
-        folding.trace = Some(Trace::new(selection.as_ref().map(|path| path.node.0.clone()).or(earlier)?, reach?));
+    /// Traces from the selection, or else from where the last trace did. A neighbourhood is shown in the node's own
+    /// graph. Other traces may lead anywhere, so they are shown from where the model starts.
+    fn trace(&mut self, model: &Model, reach: Reach, other: Option<NamedPath>) -> Option<()> {
+        let ViewState { root, entered, selection, folding, .. } = self.view_state.clone();
+        let from_main = |entered: Vec<NamedCall>, selection: NamedPath| {
+            let view_state =
+                ViewState { root: root.clone(), entered, selection: Some(selection), ..ViewState::default() };
+            let (CallPath { root, entered }, selection) = view_state.resolve(model);
+            let (way, NodePath { calls, node }) = (CallPath::leading_to(model, root), selection?);
+            Some((way.root, NodePath { calls: [way.entered, entered, calls].concat(), node }))
+        };
+        let earlier = folding.trace.map(|trace| NamedPath::of_names(trace.calls, trace.node));
+        let (root, start) = from_main(entered, selection.clone().or(earlier)?)?;
+        let other = other.map_or(Some(start.clone()), |other| Some(from_main(Vec::new(), other)?.1))?;
+
+        let shared = start.calls.iter().zip(&other.calls).take_while(|(a, b)| a == b).count();
+        let entries =
+            model.entries.iter().filter(|entry| root == GraphId::MAIN && start.calls.starts_with(&entry.path));
+        let depth = match reach {
+            Reach::Around(_) => shared,
+            _ => entries
+                .map(|entry| entry.path.len())
+                .chain([start.calls.len().saturating_sub(MAX_CALL_DEPTH)])
+                .max()?
+                .min(shared),
+        };
+        let call_path = CallPath { root, entered: start.calls[..depth].to_vec() };
+        let [start, other] = [start, other].map(|end| NodePath { calls: end.calls[depth..].to_vec(), ..end });
+        let open = call_path.frame(model);
+        let names = |end: &NodePath| {
+            open.trail(&end.calls)
+                .zip(&end.calls)
+                .map(|(frame, site)| (frame.node_name(site.node).into(), site.call))
+                .collect()
+        };
+        let node = open.follow(&start.calls)?.node_name(start.node).into();
+        let other_calls = if matches!(reach, Reach::Paths(_)) { names(&other) } else { Vec::new() };
+        self.view_state.folding.trace = None;
+        self.go_to(model, &call_path, selection.and(Some(&start)));
+        self.view_state.folding.trace = Some(Trace { calls: names(&start), other_calls, ..Trace::new(node, reach) });
         Some(())
     }
 }

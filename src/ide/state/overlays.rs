@@ -76,6 +76,18 @@ impl Overlays {
         }
     }
 
+    /// Whether the search has found the node, or a comparison a change in it.
+    pub fn singles_out(&self, at: NodeRef) -> bool {
+        [&self.search.highlights, &self.imposed_tints]
+            .into_iter()
+            .flatten()
+            .any(|marking| marking.class_of(at).is_some())
+    }
+
+    pub fn items(&self) -> &NodeToItem {
+        &self.node_to_item
+    }
+
     pub fn set_items(&mut self, node_to_item: NodeToItem) {
         (self.node_to_item, self.is_sent) = (node_to_item, false);
     }

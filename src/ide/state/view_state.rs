@@ -4,7 +4,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::analysis::query::Colouring;
-use crate::drawing::view::Folding;
+use crate::drawing::view::{CallNames, Folding};
 use crate::graph::{CallFrame, CallPath, CallSite, GraphId, Model, NodeId, NodePath};
 
 /// Stored as JSON: fields may be added, but never renamed or removed.
@@ -77,6 +77,14 @@ impl ViewState {
             (calls.len() == path.calls.len()).then_some(NodePath { calls, node: inner.find(&path.node)? })
         });
         (CallPath { root, entered }, selection)
+    }
+}
+
+impl NamedPath {
+    /// Of nodes that have no namesakes.
+    pub fn of_names(calls: CallNames, node: String) -> Self {
+        let calls = calls.into_iter().map(|(node, call)| NamedCall { node: NodeName(node, 0), call }).collect();
+        Self { calls, node: NodeName(node, 0) }
     }
 }
 

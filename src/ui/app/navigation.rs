@@ -100,7 +100,7 @@ impl App {
     }
 
     fn lay_out(self, view: Uint8Array, draft: &str, view_state: &ViewState) {
-        let trace = view_state.folding.trace.as_ref().map(|trace| (&trace.node, &trace.reach));
+        let trace = view_state.folding.trace.as_ref().map(|trace| (&trace.calls, &trace.node, &trace.reach));
         let subject = rustc_hash::FxBuildHasher.hash_one((draft, graph_of(view_state), trace));
         let folding = view_state.folding.clone();
         *self.view.layouts.write_value() += 1;

@@ -4,11 +4,11 @@ use leptos::ev::KeyboardEvent;
 use leptos::prelude::*;
 
 use crate::drawing::view::{Folding, Reach, Trace};
-use crate::graph::{CallSite, Flow};
+use crate::graph::Flow;
 use crate::source::wording::counted;
 use crate::ui::App;
 use crate::ui::widgets::{IconButton, icons};
-use crate::worker::protocol::Move;
+use crate::worker::protocol::{Move, NamedPath};
 
 const FIRST_RADIUS: u32 = 2;
 
@@ -16,23 +16,24 @@ const FIRST_RADIUS: u32 = 2;
 pub struct Tracer {
     app: App,
     trace: Memo<Option<Trace>>,
-    /// The selected node's name, after the calls that lead to it from the root.
-    selected: Memo<Option<End>>,
+    /// The selection, with all the calls that lead to it from the root.
+    selected: Memo<Option<NamedPath>>,
     /// One end of the paths, while the user chooses the other.
-    pinned: RwSignal<Option<End>>,
+    pinned: RwSignal<Option<NamedPath>>,
 }
-
-type End = (Vec<CallSite>, String);
 
 impl Tracer {
     pub fn new(app: App) -> Self {
         let trace = Memo::new(move |_| app.view.navigation.get()?.view_state.folding.trace.clone());
         let selected = Memo::new(move |_| {
             let navigation = app.view.navigation.get()?;
-            navigation.selected.as_ref().map(|details| (details.path.calls.clone(), details.name.node.clone()))
+            let NamedPath { calls, node } =
+                navigation.view_state.selection.clone().filter(|_| navigation.selected.is_some())?;
+            Some(NamedPath { calls: [&navigation.view_state.entered[..], &calls].concat(), node })
         });
-        let (pinned, trail) = (RwSignal::new(None), Memo::new(move |_| Some(app.view.navigation.get()?.trail.clone())));
-        Effect::watch(move || trail.track(), move |(), _, _| pinned.set(None), false);
+        let root = Memo::new(move |_| app.view.navigation.get()?.trail.first().cloned());
+        let pinned = RwSignal::new(None);
+        Effect::watch(move || root.track(), move |(), _, _| pinned.set(None), false);
         Self { app, trace, selected, pinned }
     }
 
@@ -56,8 +57,10 @@ impl Tracer {
             (Reach::Around(_), Reach::Around(_)) | (Reach::Paths(_), Reach::Paths(_)) => true,
             (current, _) => current == reach,
         };
-        let starts_here =
-            |trace: &Trace| self.selected.get().is_none_or(|(calls, name)| calls.is_empty() && name == trace.node);
+        let starts_here = |trace: &Trace| {
+            let start = NamedPath::of_names(trace.calls.clone(), trace.node.clone());
+            self.selected.get().is_none_or(|it| it.node.0 == start.node.0 && it.calls.ends_with(&start.calls))
+        };
         self.trace.get().is_some_and(|trace| is_alike(&trace) && starts_here(&trace))
     }
 
@@ -66,12 +69,12 @@ impl Tracer {
         self.app.go(Move::Trace(Some(reach).filter(|reach| !self.is_on(reach))));
     }
 
-    /// The first press pins one end, and the second, on another node of the same graph, traces.
+    /// The first press pins one end, and the second, on another node, traces.
     fn switch_paths(self) {
         match (self.pinned.get(), self.selected.get()) {
-            (Some((calls, start)), Some(end)) if calls == end.0 && start != end.1 => {
+            (Some(start), Some(end)) if start != end => {
                 self.pinned.set(None);
-                self.app.go(Move::Trace(Some(Reach::Paths(start))));
+                self.app.go(Move::TracePaths(start));
             }
             (None, _) if self.is_on(&Reach::Paths(String::new())) => self.app.go(Move::Trace(None)),
             (pinned, selected) => self.pinned.set(selected.filter(|end| Some(end) != pinned.as_ref())),
@@ -92,10 +95,10 @@ impl Tracer {
     }
 
     fn status(self) -> Option<String> {
-        if let Some((calls, start)) = self.pinned.get() {
+        if let Some(pinned) = self.pinned.get() {
+            let start = &pinned.node.0;
             return Some(match self.selected.get() {
-                Some((other_calls, _)) if other_calls != calls => format!("Select a node in the same graph as {start}"),
-                Some((_, end)) if end != start => format!("Press Paths to join {start} and {end}"),
+                Some(end) if end != pinned => format!("Press Paths to join {start} and {}", end.node.0),
                 _ => format!("Paths from {start}: select the other end"),
             });
         }

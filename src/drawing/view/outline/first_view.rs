@@ -1,40 +1,139 @@
-//! Which groups are open before the user has opened any.
+//! Which groups and callers are open before the user has opened any.
 
 use rustc_hash::FxHashSet;
 
 use super::folds::without_numbers;
-use super::{Group, Outline, OutlineLevel, OutlineMember};
+use super::{Group, GroupOrigin, Outline, OutlineLevel, OutlineMember};
+use crate::drawing::view::open_graph::OpenGraph;
+use crate::graph::{Forwarding, NodeId};
 
 /// About what a laptop's screen holds at a zoom where labels can be read.
 const MAX_RANKS: usize = 13;
 const MAX_BOXES: usize = 30;
 /// With no more boxes than this, the main group is opened even if the picture then needs scrolling.
 const TOO_FEW_BOXES: usize = 4;
-/// A group opens only if it holds one in so many of the graph's nodes.
-const MIN_SHARE: usize = 5;
+/// With no more than this, there is room for the inside of a loop.
+const ROOM_FOR_A_LOOP: usize = 10;
+/// A group opens only if it holds one in so many of the graph's nodes, or of its work.
+const MIN_SHARE: u64 = 5;
+/// A loop or a branch is never hidden if it is one part in so many of the graph's work.
+const PROMINENT_SHARE: u64 = 12;
 
-/// The keys of the main group, of the main group in that, and so on for as long as the picture stays small.
-pub fn open_at_first<'o>(outline: &'o Outline) -> FxHashSet<&'o str> {
-    let mut open = FxHashSet::default();
-    let mut level = &outline.top;
-    let (mut boxes, mut ranks) = (level.members.len(), level.ranks);
-    while let Some(group) = main_group(level, outline.size) {
-        let is_needed = boxes <= TOO_FEW_BOXES && group.nodes.len() * 2 > outline.size;
-        level = outline.level(group);
-        (boxes, ranks) = (boxes + level.members.len() - 1, ranks + level.ranks);
-        if !is_needed && (boxes > MAX_BOXES || ranks > MAX_RANKS) {
-            break;
+pub struct FirstView<'o> {
+    outline: &'o Outline<'o>,
+    groups: FxHashSet<&'o str>,
+    caller: Option<NodeId>,
+    /// The keys that the user has opened in this graph.
+    opened: FxHashSet<&'o str>,
+}
+
+impl<'o> FirstView<'o> {
+    pub fn new(outline: &'o Outline<'o>, opened: &'o [String]) -> Self {
+        let opened = opened.iter().map(String::as_str).collect();
+        let mut first = Self { outline, groups: FxHashSet::default(), caller: None, opened };
+        if outline.is_flat {
+            return first;
         }
-        open.insert(group.key.as_str());
+        let boxes = first.open_main_groups() + first.uncover_prominent_nodes();
+        let (open, total) = (outline.open, total_weight(outline.open));
+        let heaviest = outline.prominent.iter().copied().find(|&node| open.flow.weight(open.at(node)) > total / 2);
+        first.caller =
+            heaviest.filter(|&node| open.graph[node].forwarding == Some(Forwarding::Call) || boxes <= ROOM_FOR_A_LOOP);
+        first
     }
-    open
+
+    pub fn has_open(&self, group: &Group) -> bool {
+        self.groups.contains(&*group.key) || !self.opened.is_empty() && self.surrounds_opened(group)
+    }
+
+    pub fn has_open_caller(&self, node: NodeId) -> bool {
+        self.caller == Some(node)
+    }
+
+    /// Opens the main group, the main group in that, and so on while the picture stays small. Returns its boxes.
+    fn open_main_groups(&mut self) -> usize {
+        let (outline, mut level) = (self.outline, &self.outline.top);
+        let (mut boxes, mut ranks) = (level.members.len(), level.ranks);
+        while let Some(group) = main_group(outline, level) {
+            let is_needed = boxes <= TOO_FEW_BOXES && group.nodes.len() * 2 > outline.size;
+            level = outline.level(group);
+            ranks += level.ranks;
+            if !is_needed && (boxes + level.members.len() - 1 > MAX_BOXES || ranks > MAX_RANKS) {
+                break;
+            }
+            boxes += level.members.len() - 1;
+            self.groups.insert(&group.key);
+        }
+        boxes
+    }
+
+    /// Returns how many boxes that adds.
+    fn uncover_prominent_nodes(&mut self) -> usize {
+        let (outline, mut added) = (self.outline, 0);
+        let mut levels = vec![&outline.top];
+        while let Some(level) = levels.pop().filter(|_| !outline.prominent.is_empty()) {
+            for group in level.members.iter().filter(|it| outline.is_prominent(it)).filter_map(OutlineMember::as_group)
+            {
+                levels.push(outline.level(group));
+                added += if self.groups.insert(&group.key) { outline.level(group).members.len() - 1 } else { 0 };
+            }
+        }
+        added
+    }
+
+    /// What the user opened stays in sight when the groups around it change, with an edit or in a link from before.
+    fn surrounds_opened(&self, group: &Group) -> bool {
+        let (open, own) = (self.outline.open, self.outline.shared_scope(&group.nodes));
+        let (mut key, mut last_scope) = (String::new(), own);
+        group.nodes.iter().any(|&node| {
+            let scope = self.outline.scope(node);
+            let is_new = std::mem::replace(&mut last_scope, scope) != scope;
+            let outwards = std::iter::successors(Some(scope), |scope| Some(scope.rsplit_once('/')?.0));
+            if is_new && outwards.take_while(|scope| scope.len() > own.len()).any(|it| self.opened.contains(it)) {
+                return true;
+            }
+            !open.graph.calls(node).is_empty() && {
+                key.clear();
+                key.extend([open.name(node), "()"]);
+                self.opened.contains(&*key)
+            }
+        })
+    }
+}
+
+/// The loops and branches that do much of the work, and a call that does most of it.
+pub fn prominent_nodes(open: &OpenGraph, nodes: &[NodeId]) -> Vec<NodeId> {
+    let total = total_weight(open);
+    let is_prominent = |&node: &NodeId| match open.graph[node].forwarding {
+        Some(Forwarding::Loop | Forwarding::Branch) => open.flow.weight(open.at(node)) > total / PROMINENT_SHARE,
+        Some(Forwarding::Call) => open.flow.weight(open.at(node)) > total / 2,
+        _ => false,
+    };
+    // Weights that have overflowed are all alike.
+    nodes
+        .iter()
+        .copied()
+        .filter(is_prominent)
+        .take(if total == u64::MAX { 0 } else { PROMINENT_SHARE as usize })
+        .collect()
+}
+
+fn total_weight(open: &OpenGraph) -> u64 {
+    open.flow.graph_weight(open.id)
 }
 
 /// The first large named group, so that a model is preferred to its gradients. `None` if it has siblings with like
 /// names, since opening just one of them would mislead.
-fn main_group<'l, 'a>(level: &'l OutlineLevel<'a>, graph_size: usize) -> Option<&'l Group<'a>> {
-    let named = || level.members.iter().filter_map(OutlineMember::as_group).filter(|group| !group.name.is_empty());
-    let group = named().find(|group| group.nodes.len() * MIN_SHARE >= graph_size)?;
+fn main_group<'l, 'a>(outline: &Outline, level: &'l OutlineLevel<'a>) -> Option<&'l Group<'a>> {
+    let groups = || level.members.iter().filter_map(OutlineMember::as_group);
+    let named = || groups().filter(|group| !group.name.is_empty() && group.origin != GroupOrigin::Values);
+    let (open, total) = (outline.open, total_weight(outline.open));
+    let is_large = |group: &&Group| {
+        let weight = group.nodes.iter().map(|&node| open.flow.weight(open.at(node))).fold(0, u64::saturating_add);
+        let has_nodes = group.nodes.len() * MIN_SHARE as usize >= outline.size;
+        weight >= total / if has_nodes { 2 * MIN_SHARE } else { MIN_SHARE } && (has_nodes || weight > 0)
+    };
+    let group = named().find(is_large)?;
     let pattern = without_numbers(&group.name);
     (named().filter(|other| without_numbers(&other.name) == pattern).count() == 1).then_some(group)
 }

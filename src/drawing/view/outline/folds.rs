@@ -19,7 +19,8 @@ const MIN_GAP: usize = 5;
 const MIN_RUN: usize = 12;
 const MAX_RUNS: usize = 8;
 
-pub fn fold(row: &mut MemberRow) {
+/// A prominent member is left out of the groups that have only positions to go by.
+pub fn fold(row: &mut MemberRow, is_prominent: &dyn Fn(&OutlineMember) -> bool) {
     for numbers in 1..=3 {
         if row.members.len() > FEW {
             row.fold(families(row, numbers));
@@ -27,10 +28,10 @@ pub fn fold(row: &mut MemberRow) {
     }
     row.fold(stacks(row));
     if is_crowded(row) {
-        row.fold(gaps(row));
+        row.fold(gaps(row, is_prominent));
     }
     if is_crowded(row) {
-        row.fold(runs(row));
+        row.fold(runs(row, is_prominent));
     }
 }
 
@@ -100,8 +101,8 @@ fn similar_members(row: &MemberRow, fewest: usize, pattern: impl Fn(&str) -> Opt
 }
 
 /// The lone nodes before, between and after the groups, such as a training step's weights and its optimiser.
-fn gaps(row: &MemberRow) -> Vec<Stretch> {
-    let is_lone = |member: &OutlineMember| member.nodes().len() == 1;
+fn gaps(row: &MemberRow, is_prominent: &dyn Fn(&OutlineMember) -> bool) -> Vec<Stretch> {
+    let is_lone = |member: &OutlineMember| member.nodes().len() == 1 && !is_prominent(member);
     let (mut stretches, mut start) = (Vec::new(), 0);
     for alike in row.members.chunk_by(|a, b| is_lone(a) && is_lone(b)) {
         if alike.len() >= MIN_GAP {
@@ -117,7 +118,7 @@ fn gaps(row: &MemberRow) -> Vec<Stretch> {
 }
 
 /// A few stretches of about equal length, cut where the fewest values are live.
-fn runs(row: &MemberRow) -> Vec<Stretch> {
+fn runs(row: &MemberRow, is_prominent: &dyn Fn(&OutlineMember) -> bool) -> Vec<Stretch> {
     let length = row.members.len();
     let count = (length / MIN_RUN).clamp(2, MAX_RUNS);
     let live = live_values(row);
@@ -125,11 +126,13 @@ fn runs(row: &MemberRow) -> Vec<Stretch> {
         let (even, slack) = (length * nth / count, if nth.is_multiple_of(count) { 0 } else { length / count / 3 });
         (even - slack..=even + slack).min_by_key(|&at| (live[at], at.abs_diff(even))).unwrap_or(even)
     };
-    let run = |nth: usize| {
-        let range = cut(nth - 1)..cut(nth);
-        Stretch { name: span_name(row, &range), origin: GroupOrigin::Run(nth, count), range }
-    };
-    (1..=count).map(run).collect()
+    let around_prominent = (0..length).filter(|&at| is_prominent(&row.members[at])).flat_map(|at| [at, at + 1]);
+    let mut cuts: Vec<usize> = (0..=count).map(cut).chain(around_prominent).collect();
+    cuts.sort_unstable();
+    let ranges: Vec<_> = cuts.windows(2).map(|pair| pair[0]..pair[1]).filter(|range| range.len() > 1).collect();
+    let count = ranges.len();
+    let run = |(range, nth)| Stretch { name: span_name(row, &range), origin: GroupOrigin::Run(nth, count), range };
+    ranges.into_iter().zip(1..).map(run).collect()
 }
 
 /// For each position, how many members before it have a user at it or after it.

@@ -62,7 +62,7 @@ fn move_into_own_scopes<'a>(open: &OpenGraph<'a>, scopes: &mut [&'a str]) {
 fn sink_into_neighbours_scopes(open: &OpenGraph, scopes: &mut [&str]) {
     let is_input = |node: NodeId| match open.graph[node].kind {
         OpKind::Other => open.graph.inputs(node).is_empty(),
-        kind => kind == OpKind::Input,
+        kind => kind == OpKind::Input && !open.is_weight(node) || open.state.part(node).is_some(),
     };
     let holds = |outer: &str, inner: &str| shared(outer, inner).len() == outer.len();
     let mut strays = Vec::new();

@@ -9,6 +9,8 @@ use crate::graph::NodeId;
 pub struct OutlineLevel<'a> {
     /// The path that all the members share.
     pub scope: &'a str,
+    /// If they are all named values, the path that their names share.
+    pub path: &'a str,
     pub members: Vec<OutlineMember<'a>>,
     /// How many members the longest chain has.
     pub(super) ranks: usize,
@@ -38,6 +40,8 @@ pub enum GroupOrigin {
     Stack(usize),
     /// The nth of so many stretches of the order.
     Run(usize, usize),
+    /// Parameters with one path, or the state of a loop that has one role.
+    Values,
 }
 
 impl<'a> OutlineMember<'a> {

@@ -27,7 +27,7 @@ impl<'a> PlainRewriter<'a> {
     /// `standard` is the text without what only Python would read.
     pub fn new(text: &'a str, standard: &'a str, model: &'a Model) -> Option<Self> {
         // With the model's own tables, the types that are read again get the ids that they have there.
-        let mut tables = Model { names: model.names.clone(), types: model.types.clone(), ..Model::default() };
+        let mut tables = model.without_graphs();
         let graphs = forms::graphs(Json::parse(standard).ok()?, &mut tables, &mut Vec::new());
         let edges = graphs.iter().flat_map(|graph| &graph.edges);
         let carried = edges.filter_map(|edge| Some((edge.source.span.end, edge.carries?.ty))).collect();

@@ -9,13 +9,14 @@ use crate::formats::is_commutative;
 use crate::formats::tensorflow::def::{DType, NodeDef};
 use crate::formats::tensorflow::explain::describe;
 use crate::formats::tensorflow::ops;
-use crate::graph::{Graph, Model, Node, NodeId, OpKind, Symbol, Type, TypeId};
+use crate::graph::{Forwarding, Graph, Model, Node, NodeId, OpKind, Symbol, Type, TypeId};
 use crate::source::Span;
 
 /// Interned op names and scopes, which many nodes share.
 #[derive(Default)]
 pub struct LabelCache<'a> {
-    ops: FxHashMap<&'a str, (Symbol, OpKind)>,
+    /// A node with all that follows from its op.
+    ops: FxHashMap<&'a str, Node>,
     types: FxHashMap<DType, TypeId>,
     /// The scope of the last node, which is mostly that of the next.
     scope: (&'a str, Symbol),
@@ -30,13 +31,15 @@ impl<'a> Checker<'a, '_> {
         let mut dtypes = Vec::with_capacity(self.nodes.len());
         for id in self.ids() {
             let rows = self.add_dtypes(id, &mut dtypes);
-            let calls = self.resolve_calls(id);
+            let (calls, is_argument) = (self.resolve_calls(id), self.is_argument(id));
             let super::FileState { model, labels, .. } = &mut *self.shared;
             let mut node = labels.node(self.nodes[id.index()].def, model);
-            if !calls.is_empty() && node.kind == OpKind::Other
-                || calls.iter().any(|call| model.names[call.role] == *"function")
-            {
+            if calls.iter().any(|call| model.names[call.role] == *"function") {
+                (node.kind, node.forwarding, node.primitive) = (OpKind::Control, Some(Forwarding::Call), None);
+            } else if !calls.is_empty() && node.kind == OpKind::Other {
                 node.kind = OpKind::Control;
+            } else if is_argument {
+                node.forwarding = Some(Forwarding::Parameter(id.0));
             }
             let types = dtypes[rows.clone()].iter().map(|&dtype| labels.type_of(dtype, model));
             graph.push(node, inputs.of(id).iter().copied(), types, calls);
@@ -58,16 +61,22 @@ impl<'a> Checker<'a, '_> {
 impl<'a> LabelCache<'a> {
     fn node(&mut self, def: &'a NodeDef, model: &mut Model) -> Node {
         let names = &mut model.names;
-        let (op, kind) = *self.ops.entry(&def.op).or_insert_with(|| (names.intern(&def.op), ops::kind(&def.op)));
+        let of_op = *self.ops.entry(&def.op).or_insert_with(|| Node {
+            op: names.intern(&def.op),
+            kind: ops::kind(&def.op),
+            is_commutative: is_commutative(&def.op),
+            forwarding: ops::forwarding(&def.op),
+            primitive: ops::primitive(&def.op),
+            ..Node::default()
+        });
         let scope = def.name.rsplit_once('/').map_or("", |(scope, _)| scope);
         if scope != self.scope.0 {
             self.scope = (scope, names.intern(scope));
         }
-        let value = def.attr("value").filter(|_| kind == OpKind::Constant).and_then(|attr| attr.value.tensor());
+        let value = def.attr("value").filter(|_| of_op.kind == OpKind::Constant).and_then(|attr| attr.value.tensor());
         let caption = value.and_then(describe::caption).map(|caption| names.intern(&caption)).unwrap_or_default();
         let name = names.intern(&def.name);
-        let is_commutative = is_commutative(&def.op);
-        Node { name, op, kind, is_commutative, scope: self.scope.1, caption, span: def.span, name_span: def.name.span }
+        Node { name, scope: self.scope.1, caption, span: def.span, name_span: def.name.span, ..of_op }
     }
 
     fn type_of(&mut self, dtype: DType, model: &mut Model) -> TypeId {

@@ -4,7 +4,7 @@ use super::Checker;
 use crate::formats::tensorflow::codes::SIGNATURE_MISMATCH;
 use crate::formats::tensorflow::def::{ArgDef, AttrValue, FunctionDef, SpannedStr};
 use crate::formats::tensorflow::ops;
-use crate::graph::{Call, GraphId, NodeId};
+use crate::graph::{Call, Forwarding, GraphId, NodeId};
 use crate::source::wording::{clipped, counted};
 use crate::source::{Diagnostic, Severity, codes};
 
@@ -15,7 +15,8 @@ impl<'a> Checker<'a, '_> {
         if let Some((callee, function)) = self.library.find(&def.op)
             && op.is_some_and(|op| std::ptr::eq(op, &function.signature))
         {
-            calls.push(Call { role: self.shared.model.names.intern("function"), callee, span: def.op.span });
+            let role = self.shared.model.names.intern("function");
+            calls.push(Call { role, callee, span: def.op.span, first_operand: 0, is_condition: false });
         }
         let declared = op.iter().flat_map(|op| &op.attrs).filter(|attr| attr.kind.contains("func"));
         let undeclared = def.attrs.iter().filter(|attr| op.is_none() && !attr.name.starts_with('_'));
@@ -24,7 +25,15 @@ impl<'a> Checker<'a, '_> {
                 let Some(callee) = self.find_callee(node, &attr.name, &func.name) else { continue };
                 let is_listed = matches!(attr.value, AttrValue::List(_));
                 let role = if is_listed { format!("{}[{index}]", attr.name) } else { attr.name.to_string() };
-                calls.push(Call { role: self.shared.model.names.intern(&role), callee, span: func.name.span });
+                let (span, is_condition) = (func.name.span, role == "cond");
+                let first_operand = (ops::forwarding(&def.op) == Some(Forwarding::Branch)).into();
+                calls.push(Call {
+                    role: self.shared.model.names.intern(&role),
+                    callee,
+                    span,
+                    first_operand,
+                    is_condition,
+                });
             }
         }
         calls

@@ -28,7 +28,7 @@ pub use signature::{ArgTensors, output_tensors, total};
 use super::codes::UNSUPPORTED_VERSION;
 use super::def::{FunctionDef, GraphDef};
 use super::ops::{GRAPH_VERSION, RELEASE};
-use crate::graph::{GraphId, Model, NodeId, cycle_errors};
+use crate::graph::{GraphId, Model, NodeId, Output, cycle_errors};
 use crate::source::{Diagnostic, Suggester};
 pub use checked::{Checked, CheckedGraph, CheckedNode};
 
@@ -98,6 +98,7 @@ impl<'a, 'c> Checker<'a, 'c> {
         self.check_edges(&inputs, &dtypes);
         let returns = self.check_returns(returned, &dtypes);
         graph.results = returns::distinct_nodes(&returns);
+        graph.returns = returns.iter().map(|it| it.map(|(node, port)| Output { node, port })).collect();
         for error in cycle_errors(&graph, &self.shared.model.names) {
             self.report.graph_error(error);
         }

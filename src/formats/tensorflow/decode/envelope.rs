@@ -19,10 +19,12 @@ pub struct DecodedFile<'a> {
 }
 
 /// A way to call a served model.
+#[derive(Default)]
 pub struct SignatureDef<'a> {
     pub name: SpannedStr<'a>,
-    /// The tensors that it returns.
-    pub outputs: Vec<SpannedStr<'a>>,
+    /// Each with the name that callers know it by, and that of its tensor.
+    pub inputs: Vec<(SpannedStr<'a>, SpannedStr<'a>)>,
+    pub outputs: Vec<(SpannedStr<'a>, SpannedStr<'a>)>,
 }
 
 pub fn file<'a>(reader: &mut dyn MessageReader<'a>, envelope: Envelope) -> DecodedFile<'a> {
@@ -54,8 +56,8 @@ fn meta_graph<'a>(reader: &mut dyn MessageReader<'a>, file: &mut DecodedFile<'a>
             "meta_info_def" => meta_info(reader, &mut file.facts),
             "graph_def" => graph(reader, &mut file.graph),
             "signature_def" => {
-                let (name, outputs) = entry(reader, |reader, _| signature_outputs(reader));
-                file.signatures.push(SignatureDef { name: name.map(text).unwrap_or_default(), outputs });
+                let (name, signature) = entry(reader, |reader, _| signature(reader));
+                file.signatures.push(SignatureDef { name: name.map(text).unwrap_or_default(), ..signature });
             }
             _ => reader.skip(&item),
         }
@@ -74,12 +76,22 @@ fn meta_info(reader: &mut dyn MessageReader, facts: &mut Vec<Attribute>) {
     facts.extend((!tags.is_empty()).then(|| Attribute::new("Tags", clipped(&tags.join(", "), 200))));
 }
 
-fn signature_outputs<'a>(reader: &mut dyn MessageReader<'a>) -> Vec<SpannedStr<'a>> {
-    let mut outputs = Vec::new();
-    each(reader, "outputs", |reader, _| {
-        entry(reader, |reader, _| each(reader, "name", |_, item| outputs.push(text(item))));
-    });
-    outputs
+fn signature<'a>(reader: &mut dyn MessageReader<'a>) -> SignatureDef<'a> {
+    let mut signature = SignatureDef::default();
+    while let Some(item) = reader.next() {
+        let list = match item.field.name {
+            "inputs" => &mut signature.inputs,
+            "outputs" => &mut signature.outputs,
+            _ => {
+                reader.skip(&item);
+                continue;
+            }
+        };
+        let mut tensor = None;
+        let (name, ()) = entry(reader, |reader, _| each(reader, "name", |_, item| tensor = Some(text(item))));
+        list.extend(tensor.map(|tensor| (name.map(text).unwrap_or_default(), tensor)));
+    }
+    signature
 }
 
 fn tfjs_model<'a>(reader: &mut dyn MessageReader<'a>, file: &mut DecodedFile<'a>) {

@@ -1,9 +1,11 @@
 //! The signatures of TensorFlow's ops. Each is parsed from a generated table when a graph first uses it.
 
+mod forwarding;
 mod kinds;
 
 use std::sync::{LazyLock, OnceLock};
 
+pub use forwarding::{forwarding, primitive};
 pub use kinds::kind;
 use rustc_hash::FxHashMap;
 

@@ -12,7 +12,8 @@ use super::tensor::{RecordTrust, TensorFacts};
 use super::walk::{GraphRun, GraphWalk};
 use crate::formats::ShapeOverride;
 use crate::formats::tensorflow::check::Checked;
-use crate::graph::{Graph, GraphId, Model, NodeId, Order, Types, TypingId, Users};
+use crate::formats::tensorflow::ops;
+use crate::graph::{Forwarding, Graph, GraphId, Model, NodeId, Order, Types, TypingId, Users};
 
 /// Calls are not followed deeper than this, which keeps the stack small.
 const MAX_DEPTH: usize = 48;
@@ -117,10 +118,10 @@ pub enum CallKind {
 impl CallKind {
     pub fn of(checked: &Checked, graph: &Graph, node: NodeId, op: &str) -> Option<Self> {
         let callee = checked[graph.calls(node).first()?.callee].function?;
-        match op {
-            "PartitionedCall" | "StatefulPartitionedCall" => Some(Self::Direct),
-            "If" | "StatelessIf" | "_If" | "Case" | "StatelessCase" => Some(Self::Branch),
-            "While" | "StatelessWhile" | "_While" => Some(Self::Loop),
+        match ops::forwarding(op) {
+            Some(Forwarding::Call) => Some(Self::Direct),
+            Some(Forwarding::Branch) => Some(Self::Branch),
+            Some(Forwarding::Loop) => Some(Self::Loop),
             _ => (*callee.signature.name == *op).then_some(Self::Direct),
         }
     }
