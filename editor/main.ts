@@ -124,6 +124,13 @@ export class Editor {
     this.view.dispatch({ selection: { anchor }, effects: EditorView.scrollIntoView(anchor, { y, xMargin: 120 }) });
   }
 
+  scrollTo(position: number): void {
+    const line = this.view.lineBlockAt(Math.min(position, this.length()));
+    const { scrollTop, clientHeight } = this.view.scrollDOM;
+    if (line.top >= scrollTop && line.top <= scrollTop + clientHeight / 2) return;
+    this.view.dispatch({ effects: EditorView.scrollIntoView(line.from, { y: "start", yMargin: 8 }) });
+  }
+
   apply(changes: Change[]): void {
     if (this.view.state.readOnly) return;
     this.rewrite(changes);

@@ -46,6 +46,16 @@ def of_layer(name: str) -> Any:
     return frozen.graph.as_graph_def()
 
 
+def of_calls(name: str) -> Any:
+    """The same function behind two calls, one inside the other."""
+    body, *shapes = CASES[name]
+    inner = tf.function(body, autograph=False)
+    outer = tf.function(lambda *xs: weighed(inner(*xs)), autograph=False)
+    with tf.Graph().as_default() as graph:
+        tf.identity(outer(*(v1.placeholder(tf.float32, shape) for shape in shapes)), "y")
+    return graph.as_graph_def()
+
+
 def weighed(result: Any) -> Any:
     """Gives every element a gradient of its own, so that one which is sent to the wrong place shows."""
     weights = tf.sin(tf.cast(tf.reshape(tf.range(tf.size(result)), tf.shape(result)), tf.float32) + 1)
@@ -54,6 +64,7 @@ def weighed(result: Any) -> Any:
 
 def makers() -> Iterator[tuple[str, Callable[[], Any]]]:
     yield from ((name, partial(of_function, name)) for name in CASES)
+    yield from ((f"called_{name}", partial(of_calls, name)) for name in CASES)
     yield from ((f"keras_{name}", partial(of_layer, name)) for name in LAYERS)
 
 

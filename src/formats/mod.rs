@@ -10,7 +10,6 @@ pub mod folder;
 mod format;
 mod frontend;
 mod hlo;
-pub mod jax;
 #[cfg(test)]
 mod manual;
 mod options;

@@ -13,6 +13,13 @@ pub struct StackFrame {
     pub function: String,
 }
 
+impl StackFrame {
+    /// Whether it lies in an installed package or in Python itself, and so not in the user's own code.
+    pub fn is_library(&self) -> bool {
+        ["site-packages", "dist-packages", "/lib/python", "<frozen "].iter().any(|mark| self.file.contains(mark))
+    }
+}
+
 /// A call stack: a position in [`Origins`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct StackId(u32);
@@ -23,6 +30,11 @@ pub struct Origins {
     stacks: Vec<(StackFrame, Option<StackId>)>,
     /// By graph and node. Either list may end early.
     nodes: Vec<Vec<Option<StackId>>>,
+}
+
+/// What reads a file's stacks when they are first asked for.
+pub trait OriginSource {
+    fn origins(&self) -> &Origins;
 }
 
 impl Origins {
@@ -58,17 +70,27 @@ impl Origins {
         move |node| self.id(node).is_some_and(|id| passes[id.0 as usize])
     }
 
-    /// The lines that made these nodes directly, with how many each made. The most come first.
+    /// For each stack, its innermost frame in the user's own code or, if it has none, its innermost.
+    fn own_frames(&self) -> Vec<&StackFrame> {
+        let mut own: Vec<&StackFrame> = Vec::with_capacity(self.stacks.len());
+        for (frame, caller) in &self.stacks {
+            let outer = caller.map(|caller| own[caller.0 as usize]).filter(|outer| !outer.is_library());
+            own.push(outer.filter(|_| frame.is_library()).unwrap_or(frame));
+        }
+        own
+    }
+
+    /// The user's own lines that made these nodes, with how many each made. The most come first.
     pub fn lines(&self, nodes: impl Iterator<Item = NodeRef>) -> Vec<(&StackFrame, usize)> {
         let mut counts = vec![0; self.stacks.len()];
         nodes.filter_map(|node| self.id(node)).for_each(|id| counts[id.0 as usize] += 1);
         let (mut lines, mut rows) = (Vec::new(), FxHashMap::default());
-        for ((frame, _), count) in self.stacks.iter().zip(counts).filter(|&(_, count)| count > 0) {
+        for (frame, count) in self.own_frames().into_iter().zip(counts).filter(|&(_, count)| count > 0) {
             let row = *rows.entry((&frame.file, frame.line)).or_insert(lines.len());
             lines.extend((row == lines.len()).then_some((frame, 0)));
             lines[row].1 += count;
         }
-        lines.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+        lines.sort_by_key(|&(frame, count)| (frame.is_library(), std::cmp::Reverse(count)));
         lines
     }
 

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Workspace;
+use super::provenance::Provenance;
 use super::rows::{InspectorRow, MAX_LISTED, QualifiedName, RowTarget, Truncated};
 use super::state::{ChangeKind, in_document};
 use crate::analysis::query::tally;
@@ -31,33 +32,39 @@ pub struct NodeDetails {
     /// Where a removed node lives on: in a fusion, or in another graph.
     pub successor: Option<NodeRef>,
     pub faults: Vec<(Severity, String)>,
+    pub provenance: Provenance,
     pub outputs: Truncated<InspectorRow>,
     pub inputs: Truncated<InspectorRow>,
     pub users: Truncated<InspectorRow>,
     pub callees: Truncated<InspectorRow>,
     /// Each a title with its sentences.
     pub explanations: Vec<(String, Vec<String>)>,
-    /// The innermost frame first.
+    /// The user's own frames first, and of each kind the innermost.
     pub stack: Truncated<InspectorRow>,
     pub attributes: Vec<Attribute>,
     pub accepts_shape_override: bool,
 }
 
 impl Workspace {
-    pub(super) fn details(&self, open: CallFrame, path: NodePath) -> Option<NodeDetails> {
+    /// Of the selection, with so many rows in each list.
+    pub(super) fn details(&self, rows: usize) -> Option<NodeDetails> {
+        let model = self.location()?.0.model;
+        let (call_path, path) = self.navigator.view_state.resolve(model);
+        let (open, path) = (call_path.frame(model), path?);
+        let provenance = Provenance::of(open, &call_path.callers(model), &path, rows)?;
         let (Self { document, comparison, navigator }, (frame, at)) = (self, open.locate(&path)?);
         let change = comparison.as_ref().and_then(|comparison| comparison.change_of(document, at));
         let successor = comparison.as_ref().and_then(|comparison| comparison.departure(document, at)?.node());
         let Some((comparison, at)) = comparison.as_ref().and_then(|it| Some((it, it.merged.removed(at)?))) else {
             let frame = in_document(document, frame)?;
-            let details = NodeDetails::of(document, frame, &navigator.index(frame), at.node, path, &|node| node);
+            let details = NodeDetails::of(document, frame, &navigator.index(frame), at.node, path, rows, &|node| node);
             let former_name = comparison.as_ref().and_then(|comparison| comparison.former_name(document, at));
-            return Some(NodeDetails { change, former_name, ..details });
+            return Some(NodeDetails { change, former_name, provenance, ..details });
         };
         let frame = CallFrame::root(&comparison.old.model, at.graph);
         let drawn_as = |node| comparison.merged.place_of(NodeRef { node, ..at }).node;
         let details =
-            NodeDetails::of(&comparison.old, frame, &GraphIndex::new(frame.graph()), at.node, path, &drawn_as);
+            NodeDetails::of(&comparison.old, frame, &GraphIndex::new(frame.graph()), at.node, path, rows, &drawn_as);
         Some(NodeDetails { change, successor, is_removed: true, accepts_shape_override: false, ..details })
     }
 }
@@ -70,6 +77,7 @@ impl NodeDetails {
         index: &GraphIndex,
         node: NodeId,
         path: NodePath,
+        rows: usize,
         drawn_as: &dyn Fn(NodeId) -> NodeId,
     ) -> Self {
         let (model, graph, at) = (frame.model, frame.graph(), frame.typed(node).at);
@@ -89,8 +97,14 @@ impl NodeDetails {
                 (_, InputKind::Control) => "control".into(),
                 _ => model.describe(graph.type_of(input, frame.typing), TYPE_ROOM),
             };
-            let name = format!("{}{port}", model.producer_name(graph, input));
-            InspectorRow::new(&name, remark, input.node().map_or(RowTarget::Missing, beside))
+            match input.node() {
+                Some(node) => InspectorRow::of_node(model, NodeRef { node, ..at }, &port, remark, beside(node)),
+                None => InspectorRow::new(
+                    &format!("{}{port}", model.producer_name(graph, input)),
+                    remark,
+                    RowTarget::Missing,
+                ),
+            }
         };
         let user =
             |user: NodeId| InspectorRow::new(frame.node_name(user), model.names[graph[user].op].into(), beside(user));
@@ -106,6 +120,8 @@ impl NodeDetails {
         };
         let faults = document.diagnostics.iter().filter(is_here).take(MAX_LISTED);
         let users = index.users.of(node).chunk_by(|a, b| a.user == b.user).map(|edges| edges[0].user);
+        let mut stack: Vec<_> = document.origins().stack(at).collect();
+        stack.sort_by_key(|frame| frame.is_library());
         // Numbers that contradict each other have no true explanation.
         let has_error = faults.clone().any(Diagnostic::is_error);
         Self {
@@ -116,13 +132,14 @@ impl NodeDetails {
             change: None,
             former_name: None,
             successor: None,
+            provenance: Provenance::default(),
             faults: faults.map(|fault| (fault.severity, fault.message.clone())).collect(),
-            outputs: Truncated::new(graph.outputs(node, frame.typing).iter(), output),
-            inputs: Truncated::new(graph.inputs(node).iter(), input),
-            users: Truncated::new(users, user),
-            callees: Truncated::new(0..graph.calls(node).len(), callee),
+            outputs: Truncated::first(rows, graph.outputs(node, frame.typing).iter(), output),
+            inputs: Truncated::first(rows, graph.inputs(node).iter(), input),
+            users: Truncated::first(rows, users, user),
+            callees: Truncated::first(rows, 0..graph.calls(node).len(), callee),
             explanations: if has_error { Vec::new() } else { explanations(document, frame, node) },
-            stack: Truncated::new(document.origins().stack(at), InspectorRow::of_frame),
+            stack: Truncated::first(rows, stack.into_iter(), InspectorRow::of_frame),
             attributes: document.attributes(at),
             accepts_shape_override: document.accepts_shape_override(at),
             path,

@@ -5,7 +5,8 @@ use std::mem::take;
 
 use serde::{Deserialize, Serialize};
 
-use super::state::{Move, SearchResults, ViewState, drawn_model, in_document};
+use super::rows::MAX_LISTED;
+use super::state::{Move, SearchResults, ViewState, drawn_model};
 use super::{GraphSummary, NodeDetails, Workspace};
 use crate::drawing::view::{self, Overlay, Subject, View};
 use crate::graph::{CallFrame, CallPath, GraphId, Model};
@@ -53,8 +54,8 @@ impl Workspace {
             trail: trail(model, &call_path),
             results: self.navigator.overlays.results(selection.as_ref().and_then(|path| Some(open.locate(path)?.1))),
             overlay,
-            summary: GraphSummary::new(&self.document, in_document(&self.document, open).unwrap_or(open)),
-            selected: selection.and_then(|path| self.details(open, path)),
+            summary: self.summary(MAX_LISTED)?,
+            selected: self.details(MAX_LISTED),
         };
         Some((navigation, view))
     }
@@ -64,6 +65,11 @@ impl Workspace {
         if self.has_graph() {
             self.navigator.make(Move::OpenGraph(graph), &self.document, &self.comparison);
         }
+    }
+
+    /// Where the open graph starts in the source.
+    pub fn graph_span(&self) -> Option<Span> {
+        Some(self.document.with_source()?.model[self.frame_behind(&[])?.id].name_span)
     }
 
     /// Where the selected node is defined in the source.
@@ -86,7 +92,7 @@ impl Workspace {
         let subject = Subject {
             typing: open.typing,
             callers: &callers,
-            document: Some(document),
+            python: Some(document),
             is_wanted: &is_wanted,
             ..subject
         };

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::Workspace;
 pub use crate::drawing::layout::Size as NodeSize;
-use crate::drawing::scene::{Arranger, Palette, Scene};
+use crate::drawing::scene::{Arranger, Crop, Palette, Scene, Sheet};
 use crate::drawing::view::{self, Folding, ItemId, Overlay, Subject, View};
 use crate::graph::{GraphId, Model};
 
@@ -21,7 +21,7 @@ pub struct DrawOptions {
 
 impl Workspace {
     pub fn svg(&self, options: DrawOptions) -> String {
-        self.scene(options).to_svg(&Palette::LIGHT, &Overlay::default())
+        Sheet::new(&self.scene(options), &Palette::LIGHT, &Overlay::default(), Crop::None).to_svg()
     }
 
     pub fn layout_json(&self, options: DrawOptions) -> serde_json::Result<Vec<u8>> {
@@ -30,7 +30,7 @@ impl Workspace {
 
     fn scene(&self, DrawOptions { graph, is_flat, node_size }: DrawOptions) -> Scene {
         let (model, diagnostics) = (self.model(), &self.document.diagnostics);
-        let subject = Subject { document: Some(&self.document), ..Subject::new(model, diagnostics, graph) };
+        let subject = Subject { python: Some(&self.document), ..Subject::new(model, diagnostics, graph) };
         let view = view::build(subject, &Folding { flat: is_flat, ..Folding::default() });
         Arranger::with_node_size(node_size).arrange(&view)
     }

@@ -75,7 +75,7 @@ impl Workspace {
 
     /// An exact name comes first, and then those that fit. `None` if nothing is being chosen, or the filter's node
     /// lies in another graph.
-    pub fn sources<'a>(&'a self, filter: &SourceFilter) -> Option<Truncated<SourceRow>> {
+    pub fn sources<'a>(&'a self, filter: &SourceFilter, rows: usize) -> Option<Truncated<SourceRow>> {
         let SourceChoice { calls, candidates } = self.navigator.source_choice.as_ref()?;
         let (_, frame) = self.as_written(calls)?;
         let found: Vec<_> = match filter {
@@ -103,7 +103,7 @@ impl Workspace {
             },
             uncovers: if let Candidate::Uncovers(message) = candidate { Some(message.clone()) } else { None },
         };
-        Some(Truncated::new(found.into_iter(), source))
+        Some(Truncated::first(rows, found.into_iter(), source))
     }
 
     /// Empty unless the user must choose among them to bypass the node.

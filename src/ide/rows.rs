@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::analysis::query::quoted;
 use crate::graph::{CallSite, Model, NodePath, NodeRef, StackFrame};
 
-/// A hub can have 100,000 users.
+/// How long a list is until more of it is asked for. A hub can have 100,000 users.
 pub const MAX_LISTED: usize = 200;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -47,13 +47,37 @@ pub enum RowTarget {
 
 impl<T> Truncated<T> {
     pub fn new<I>(items: impl Iterator<Item = I> + Clone, describe: impl FnMut(I) -> T) -> Self {
-        Self { total: items.clone().count(), shown: items.take(MAX_LISTED).map(describe).collect() }
+        Self::first(MAX_LISTED, items, describe)
+    }
+
+    pub fn first<I>(rows: usize, items: impl Iterator<Item = I> + Clone, describe: impl FnMut(I) -> T) -> Self {
+        Self { total: items.clone().count(), shown: items.take(rows).map(describe).collect() }
+    }
+
+    pub fn left_out(&self) -> usize {
+        self.total - self.shown.len()
+    }
+}
+
+impl<T> Default for Truncated<T> {
+    fn default() -> Self {
+        Self { shown: Vec::new(), total: 0 }
     }
 }
 
 impl InspectorRow {
     pub fn new(name: &str, remark: String, target: RowTarget) -> Self {
         Self { name: name.into(), remark, tooltip: String::new(), target, share: 0 }
+    }
+
+    /// A node goes by the name that the user gave its value, if there is one. `part` follows that.
+    pub fn of_node(model: &Model, at: NodeRef, part: &str, remark: String, target: RowTarget) -> Self {
+        let node = model.node(at);
+        let tooltip = node.label().map(|_| model.names[node.name].into()).unwrap_or_default();
+        Self {
+            tooltip,
+            ..Self::new(&format!("{}{part}", &model.names[node.label().unwrap_or(node.name)]), remark, target)
+        }
     }
 
     pub fn out_of(self, amount: u64, most: u64) -> Self {

@@ -39,12 +39,11 @@ pub struct MemoryStep {
 
 impl Workspace {
     /// Of the open graph and all that it calls.
-    pub fn stats(&self) -> Option<StatsTables> {
+    pub fn stats(&self, rows: usize) -> Option<StatsTables> {
         let open = self.frame_behind(&[])?;
         let (model, stats) = (open.model, Stats::new(&self.document, open));
         let node_row = |at: NodeRef, remark, amount, most: u64| {
-            InspectorRow::new(&model.names[model[at.graph][at.node].name], remark, RowTarget::Node(at))
-                .out_of(amount, most)
+            InspectorRow::of_node(model, at, "", remark, RowTarget::Node(at)).out_of(amount, most)
         };
         let largest = |&(at, ty, bytes): &_| {
             node_row(at, format!("{} · {}", model.describe(ty, TYPE_ROOM), byte_size(bytes)), bytes, stats.largest[0].2)
@@ -68,11 +67,11 @@ impl Workspace {
         ];
         let totals = totals.into_iter().filter_map(|(name, total, unit, query)| total_row(name, total, unit, query));
         Some(StatsTables {
-            totals: Truncated::new(totals, |row| row),
-            largest: Truncated::new(stats.largest.iter(), largest),
-            heaviest: Truncated::new(stats.heaviest.iter(), heaviest),
-            ops: Truncated::new(stats.ops.iter().filter(|(op, _)| !model.names[*op].is_empty()), op),
-            lines: Truncated::new(lines.iter(), line),
+            totals: Truncated::first(rows, totals, |row| row),
+            largest: Truncated::first(rows, stats.largest.iter(), largest),
+            heaviest: Truncated::first(rows, stats.heaviest.iter(), heaviest),
+            ops: Truncated::first(rows, stats.ops.iter().filter(|(op, _)| !model.names[*op].is_empty()), op),
+            lines: Truncated::first(rows, lines.iter(), line),
         })
     }
 
@@ -87,7 +86,7 @@ impl Workspace {
     }
 
     /// The tensors that are live at one step of the plot, the largest first.
-    pub fn live_tensors(&self, kind: OrderKind, step: usize) -> Option<Truncated<InspectorRow>> {
+    pub fn live_tensors(&self, kind: OrderKind, step: usize, rows: usize) -> Option<Truncated<InspectorRow>> {
         let (open, liveness) = self.liveness(kind)?;
         let live = liveness.at(step);
         let row = |&(node, bytes): &(NodeId, u64)| {
@@ -96,7 +95,7 @@ impl Workspace {
             InspectorRow::new(open.node_name(node), format!("{ty} · {}", byte_size(bytes)), target)
                 .out_of(bytes, live[0].1)
         };
-        Some(Truncated::new(live.iter(), row))
+        Some(Truncated::first(rows, live.iter(), row))
     }
 
     fn liveness(&self, kind: OrderKind) -> Option<(CallFrame<'_>, Liveness)> {

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Workspace;
 use super::rows::{InspectorRow, RowTarget, Truncated};
+use super::state::in_document;
 use crate::formats::{Attribute, Document};
 use crate::graph::{CallFrame, GraphId, Model, NodeId, NodePath, OpKind, Output};
 
@@ -29,11 +30,17 @@ pub struct GraphRow {
 }
 
 impl GraphSummary {
-    pub(super) fn new(document: &Document, open: CallFrame) -> Self {
+    fn new(document: &Document, open: CallFrame, rows: usize) -> Self {
         let (model, graph) = (open.model, open.graph());
         let listed = |node: NodeId| {
             let ty = model.describe(open.type_of(Output { node, port: 0 }), 60);
-            InspectorRow::new(open.node_name(node), ty, RowTarget::Neighbour(NodePath { calls: Vec::new(), node }))
+            InspectorRow::of_node(
+                model,
+                open.typed(node).at,
+                "",
+                ty,
+                RowTarget::Neighbour(NodePath { calls: Vec::new(), node }),
+            )
         };
         let entry =
             |index: usize| InspectorRow::new(&model.entries[index].name, String::new(), RowTarget::Entry(index));
@@ -42,10 +49,10 @@ impl GraphSummary {
             nodes: graph.nodes().len(),
             edges: graph.edge_count(),
             is_scheduled: graph.is_scheduled,
-            inputs: Truncated::new(graph.ids().filter(|&node| graph[node].kind == OpKind::Input), listed),
-            results: Truncated::new(graph.results.iter().copied(), listed),
+            inputs: Truncated::first(rows, graph.ids().filter(|&node| graph[node].kind == OpKind::Input), listed),
+            results: Truncated::first(rows, graph.results.iter().copied(), listed),
             facts: document.facts(),
-            entries: Truncated::new(0..model.entries.len(), entry),
+            entries: Truncated::first(rows, 0..model.entries.len(), entry),
         }
     }
 }
@@ -57,11 +64,17 @@ impl GraphRow {
 }
 
 impl Workspace {
+    /// Of the open graph, with so many rows in each list.
+    pub(super) fn summary(&self, rows: usize) -> Option<GraphSummary> {
+        let (open, _) = self.location()?;
+        Some(GraphSummary::new(&self.document, in_document(&self.document, open).unwrap_or(open), rows))
+    }
+
     /// The graphs whose names hold this text, ignoring case.
-    pub fn find_graphs(&self, part: &str) -> Truncated<GraphRow> {
+    pub fn find_graphs(&self, part: &str, rows: usize) -> Truncated<GraphRow> {
         let (model, wanted) = (self.model(), part.to_lowercase());
         let found: Vec<GraphId> =
             model.graph_ids().filter(|&id| model.names[model[id].name].to_lowercase().contains(&wanted)).collect();
-        Truncated::new(found.into_iter(), |id| GraphRow::new(model, id))
+        Truncated::first(rows, found.into_iter(), |id| GraphRow::new(model, id))
     }
 }

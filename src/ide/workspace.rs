@@ -25,6 +25,8 @@ pub struct Overview {
     pub nodes: usize,
     pub errors: usize,
     pub warnings: usize,
+    /// Notes too.
+    pub has_diagnostics: bool,
     /// Since the file that it is compared with.
     pub changes: Option<ChangeCount>,
     /// The message and hint that say why there is no graph.
@@ -68,6 +70,7 @@ impl Workspace {
             nodes: model.graphs.iter().map(|graph| graph.nodes().len()).sum(),
             errors: count(Severity::Error),
             warnings: count(Severity::Warning),
+            has_diagnostics: !diagnostics.is_empty(),
             changes: self.comparison.as_ref().filter(|_| self.has_graph()).map(|it| ChangeCount::of(&it.diff)),
             failure: (!self.has_graph()).then(|| reason.unwrap_or(("this file holds no graph".into(), None))),
         }

@@ -16,7 +16,7 @@ pub fn alternatives(words: &[String]) -> String {
 }
 
 /// `20,836`.
-pub fn grouped(number: usize) -> String {
+pub fn grouped(number: impl ToString) -> String {
     let digits = number.to_string();
     let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
     groups.join(",")

@@ -5,6 +5,8 @@ use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
 use web_sys::ResizeObserver;
 
+use crate::source::wording::grouped;
+
 pub mod icons {
     pub const LOUPE: &str = "M7 1.75a5.25 5.25 0 1 0 0 10.5 5.25 5.25 0 0 0 0-10.5M11 11l3.5 3.5M7 4.5v2M5 9l2-2.5L9 9";
     pub const CLOSE: &str = "M4 4l8 8M12 4l-8 8";
@@ -22,6 +24,23 @@ pub fn Icon(path: &'static str) -> impl IntoView {
 #[component]
 pub fn IconButton(path: &'static str, label: &'static str) -> impl IntoView {
     view! { <button class="quiet square" title=label aria-label=label><Icon path/></button> }
+}
+
+/// Lengthens a list that leaves out `count` rows.
+#[component]
+pub fn MoreButton(count: Signal<usize>) -> impl IntoView {
+    view! {
+        <button type="button" class="link more" hidden=move || count.get() == 0>{move || format!("{} more", grouped(count.get()))}</button>
+    }
+}
+
+/// A name whose middle gives way when there is no room, since its end tells it from its neighbours. For an element of
+/// the class `elided`.
+pub fn elided(name: &str) -> impl IntoView + use<> {
+    const MAX_END: usize = 20;
+    let earliest = name.char_indices().nth_back(MAX_END).map_or(0, |(at, _)| at);
+    let cut = name[earliest..].find(['/', '_', '.']).filter(|_| earliest > 0).map_or(earliest, |at| earliest + at);
+    view! { <bdi>{name[..cut].to_owned()}</bdi><bdi>{name[cut..].to_owned()}</bdi> }
 }
 
 /// A button that makes `value` the chosen one of its group.

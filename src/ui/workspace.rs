@@ -42,7 +42,7 @@ enum Side {
 pub fn Workspace() -> impl IntoView {
     let app = App::get();
     let (width, height) = window_size();
-    let [left, right, lower] = [width * 0.32, (width * 0.2).clamp(260.0, 340.0), height * 0.38].map(Extent::new);
+    let [left, right, lower] = [width * 0.25, (width * 0.19).clamp(260.0, 340.0), height * 0.38].map(Extent::new);
     let (tab, list) = (RwSignal::new(Tab::Drawing), RwSignal::new(List::Problems));
     let source = NodeRef::<Div>::new();
     source.on_load(move |parent| app.editor().mount(&parent));
@@ -51,6 +51,16 @@ pub fn Workspace() -> impl IntoView {
         (true, List::Problems) => list.set(List::Changes),
         (false, List::Changes) => list.set(List::Problems),
         _ => {}
+    });
+    // The lists take room once they have something to say, and keep it for as long as the file is open.
+    let draft = Memo::new(move |_| Some(app.file.draft.read().as_ref()?.id.clone()));
+    let has_problems = Memo::new(move |_| app.check.overview.read().as_ref().is_some_and(|it| it.has_diagnostics));
+    Effect::new(move |previous: Option<Option<String>>| {
+        let is_needed = has_problems.get() || is_comparing.get();
+        if is_needed || previous != Some(draft.get()) && list.get_untracked() == List::Problems {
+            lower.is_open.set(is_needed);
+        }
+        draft.get()
     });
     let is_blank = Memo::new(move |_| app.is_blank());
     Effect::new(move || {

@@ -61,10 +61,12 @@ impl Server {
                 reply(request, |GetCompletions(typed)| workspace.completions(&typed))
             }
             AnyRequest::GetOrder(request) => reply(request, |GetOrder(kind, rows)| workspace.order_page(kind, rows)),
-            AnyRequest::FindGraphs(request) => reply(request, |FindGraphs(part)| workspace.find_graphs(&part)),
-            AnyRequest::GetStats(request) => reply(request, |_| workspace.stats()),
+            AnyRequest::FindGraphs(request) => {
+                reply(request, |FindGraphs(part, rows)| workspace.find_graphs(&part, rows))
+            }
+            AnyRequest::GetStats(request) => reply(request, |_| workspace.stats(MAX_LISTED)),
             AnyRequest::GetMemory(request) => reply(request, |GetMemory(kind)| workspace.memory_plot(kind)),
-            AnyRequest::GetLive(request) => reply(request, |GetLive(kind, step)| workspace.live_tensors(kind, step)),
+            AnyRequest::GetRows(request) => reply(request, |GetRows(list, rows)| workspace.rows(list, rows)),
 
             AnyRequest::MakeLink(request) => reply(request, |MakeLink(link)| workspace.link(link)),
             AnyRequest::ReadLink(request) => reply(request, |ReadLink(fragment)| {
@@ -86,7 +88,9 @@ impl Server {
                 extract(workspace, request, to_send).map_err(|refusal| reasons(workspace, &refusal))
             }),
             AnyRequest::ChooseSource(request) => reply(request, |ChooseSource(input)| workspace.choose_source(input)),
-            AnyRequest::GetSources(request) => reply(request, |GetSources(filter)| workspace.sources(&filter)),
+            AnyRequest::GetSources(request) => {
+                reply(request, |GetSources(filter, rows)| workspace.sources(&filter, rows))
+            }
             AnyRequest::GetBypassChoices(request) => {
                 reply(request, |GetBypassChoices(path)| workspace.bypass_choices(&path))
             }
@@ -141,8 +145,9 @@ fn navigate(workspace: &mut Workspace, step: Move, to_send: &mut Vec<u8>) -> Opt
     };
     let (navigation, view) = workspace.navigate(step)?;
     *to_send = encoded(view);
-    let definition = workspace.source().zip(workspace.selection_span());
-    Some(NavigationResponse { navigation, definition: definition.map(|(source, span)| EditorRange::new(source, span)) })
+    let in_editor = |span: Option<_>| Some(EditorRange::new(workspace.source()?, span?));
+    let graph_start = in_editor(workspace.graph_span()).map(|range| range.from);
+    Some(NavigationResponse { navigation, definition: in_editor(workspace.selection_span()), graph_start })
 }
 
 fn edit(workspace: &mut Workspace, edit: Edit) -> Result<Edited, Refusal> {

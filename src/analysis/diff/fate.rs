@@ -7,8 +7,7 @@ use super::sides::{have_one_name, have_one_op};
 use super::successors::{Successor, successors};
 use super::{Diff, NEW, OLD};
 use crate::formats::Document;
-use crate::graph::Forwarding;
-use crate::graph::{GraphId, Model, NodeRef};
+use crate::graph::{Forwarding, GraphId, Model, NodeRef};
 
 /// Each names a node of the new document.
 #[derive(Clone, Copy, Debug, PartialEq)]

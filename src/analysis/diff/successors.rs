@@ -7,8 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::sides::{have_one_name, have_one_op};
 use super::{NEW, OLD};
 use crate::formats::Document;
-use crate::graph::Forwarding;
-use crate::graph::{InputKind, NodeRef};
+use crate::graph::{Forwarding, InputKind, NodeRef};
 
 /// How many calls and parameters one value is followed through.
 const MAX_HOPS: usize = 64;

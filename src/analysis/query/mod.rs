@@ -13,7 +13,7 @@ mod syntax;
 mod tests;
 mod words;
 
-pub use catalogue::{Catalogue, Columns, tally};
+pub use catalogue::{Catalogue, Columns, KIND_NAMES, tally};
 pub use colouring::Colouring;
 pub use completion::{Completion, complete};
 pub use matching::{Matches, find};

@@ -116,7 +116,7 @@ fn a_chain_finds_the_nodes_of_its_first_step() {
             ("op:transpose<op:dot", "unflip + product"),
             ("op:parameter > op:transpose > op:dot", "x + flip product"),
             ("op:parameter > op:tuple", ""),
-            ("op:parameter >> op:tuple", "x + both"),
+            ("op:parameter >> op:tuple", "x p + both"),
         ],
     );
 }

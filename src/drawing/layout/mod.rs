@@ -44,7 +44,7 @@ fn lay_out_part(part: &Part, spacing: Spacing, effort: Effort) -> Layout {
         return Layout { size: *size, centres: vec![centre], ..Layout::default() };
     }
     let edges = cycles::point_down(sizes.len(), arrows);
-    let ranks = rank::rank(&part.pins, &edges, effort);
+    let ranks = rank::rank(sizes, &part.pins, &edges, effort);
     let layers = Layers::new(&ranks, &edges);
     let orders = order::candidates(&layers, effort);
     let xs = place::place(&layers, &orders, sizes, &route::loop_room(sizes.len(), arrows), spacing, effort);

@@ -1,5 +1,8 @@
 //! Gives each box a rank, which is its row, so that edges point down and are short.
 
+use rustc_hash::FxHashSet;
+
+use super::Size;
 use super::csr::Csr;
 use super::cycles::{self, DownEdge};
 use super::effort::Effort;
@@ -10,8 +13,10 @@ use super::solver::{self, Constraint};
 const FULL_FAN: usize = 4;
 /// A box's leaves stay in one row up to this many.
 const MAX_LEAVES_IN_A_ROW: usize = 16;
+/// A box is tall if it is higher than this, which only an open one is.
+const TALL: f64 = 160.0;
 
-pub fn rank(pins: &[Option<Pin>], edges: &[DownEdge], effort: Effort) -> Vec<u32> {
+pub fn rank(sizes: &[Size], pins: &[Option<Pin>], edges: &[DownEdge], effort: Effort) -> Vec<u32> {
     let boxes = pins.len();
     let (uppers, lowers) = (cycles::uppers(boxes, edges), cycles::lowers(boxes, edges));
     let mut ranks = first_ranks(boxes, &uppers, &lowers);
@@ -39,6 +44,7 @@ pub fn rank(pins: &[Option<Pin>], edges: &[DownEdge], effort: Effort) -> Vec<u32
     wrap_leaves(&mut ranks, &lowers, 1, |id| is_free(id) && lowers[id].is_empty() && uppers[id].len() == 1);
     wrap_leaves(&mut ranks, &uppers, -1, |id| is_free(id) && uppers[id].is_empty() && lowers[id].len() == 1);
     ranks.truncate(boxes);
+    clear_beside_tall_boxes(&mut ranks, sizes, |id| is_free(id).then(|| uppers[id].is_empty()));
     ranks.extend([i64::MIN, i64::MAX]);
     without_empty_ranks((0..boxes as u32).map(|id| ranks[value(id) as usize]).collect())
 }
@@ -62,6 +68,17 @@ fn wrap_leaves(ranks: &mut [i64], neighbours: &Csr, direction: i64, is_leaf: imp
                 ranks[leaf as usize] += if direction > 0 { row } else { row + 1 - rows as i64 };
             }
         }
+    }
+}
+
+/// Beside a tall box, a small one would stand in a blank column. It moves to a new rank above or, if it is a source,
+/// below, where its users are. `is_source` is `None` for a box that cannot move.
+fn clear_beside_tall_boxes(ranks: &mut [i64], sizes: &[Size], is_source: impl Fn(u32) -> Option<bool>) {
+    let tall = ranks.iter().zip(sizes).filter(|(_, size)| size.height > TALL);
+    let tall: FxHashSet<i64> = tall.map(|(&rank, _)| rank).collect();
+    for ((rank, size), id) in ranks.iter_mut().zip(sizes).zip(0..) {
+        let is_source = is_source(id).filter(|_| size.height <= TALL && tall.contains(rank));
+        *rank = 3 * *rank + is_source.map_or(0, |is_source| if is_source { 1 } else { -1 });
     }
 }
 

@@ -11,7 +11,7 @@ pub const MARGIN: f64 = 24.0;
 /// The labels of edges reach this far to the left and right of a scene.
 pub const SIDE_ROOM: f64 = 110.0;
 /// More room at the bottom of the screen, where the buttons are.
-const TOOLBAR: f64 = 28.0;
+pub const TOOLBAR: f64 = 28.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Camera {

@@ -5,6 +5,7 @@ mod camera;
 mod geometry;
 mod metrics;
 mod paint;
+mod sheet;
 mod spatial_index;
 mod svg;
 #[cfg(test)]
@@ -17,6 +18,7 @@ pub use arrange::Arranger;
 pub use camera::{Camera, Projection};
 pub use geometry::Rect;
 pub use paint::{Colour, FONT_FAMILY, Font, Palette, Path, Pen, Picture, Surface};
+pub use sheet::{Crop, Sheet};
 pub use viewer::{Direction, Gestures, Grip, Motion, Viewer, ViewerCommand, ViewerRequest};
 
 use crate::drawing::layout::{Point, Size};

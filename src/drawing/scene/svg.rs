@@ -2,19 +2,17 @@
 
 use std::fmt::Write;
 
-use super::{Colour, FONT_FAMILY, Font, Palette, Path, Pen, Picture, Projection, Scene, Surface};
+use super::{Colour, FONT_FAMILY, Font, Path, Pen, Sheet, Surface};
 use crate::drawing::layout::{Point, Size};
-use crate::drawing::view::Overlay;
 
-impl Scene {
-    pub fn to_svg(&self, palette: &Palette, overlay: &Overlay) -> String {
-        let projection = Projection::whole(self.size);
-        let Size { width, height } = projection.screen;
+impl Sheet<'_> {
+    pub fn to_svg(&self) -> String {
+        let Size { width, height } = self.size();
         let mut svg = Svg(format!(
             "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" \
              viewBox=\"0 0 {width} {height}\" font-family=\"{FONT_FAMILY}\" stroke-linejoin=\"round\">\n"
         ));
-        Picture::new(self, projection, palette).under(overlay).paint(&mut svg);
+        self.paint(&mut svg);
         svg.0 + "</svg>\n"
     }
 }

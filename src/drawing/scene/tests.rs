@@ -92,7 +92,13 @@ fn control_edges_are_dashed_cycles_red_and_the_selection_lit() {
 
 #[test]
 fn names_stay_text_in_svg() {
-    let svg = scene_of("<b>&co; z: <b>&co", &Folding::default()).to_svg(&Palette::DARK, &Overlay::default());
+    let svg = Sheet::new(
+        &scene_of("<b>&co; z: <b>&co", &Folding::default()),
+        &Palette::DARK,
+        &Overlay::default(),
+        Crop::None,
+    )
+    .to_svg();
     assert!(svg.contains(">&lt;b&gt;&amp;co</text>") && svg.contains(r##"fill="#111318""##));
 }
 
@@ -108,15 +114,39 @@ fn zooming_keeps_the_point_under_the_pointer() {
 }
 
 #[test]
-fn a_clicked_group_stays_under_the_pointer_as_it_opens_and_closes() {
+fn a_clicked_group_stays_under_the_pointer_if_it_fits_there() {
     let [closed, open] = [Folding::default(), opening(&["e"])].map(|folding| scene_of(&six_scopes(), &folding));
-    let mut viewer = viewer_of(&closed);
+    let mut viewer = Viewer::default();
+    viewer.screen = Size { width: 1000.0, height: 4000.0 };
+    viewer.start(&closed, None);
     let spot = spot_of(&viewer, &closed, "e");
     for (old, new) in [(&closed, &open), (&open, &closed)] {
         assert_eq!(viewer.click(old, spot), ViewerRequest::Toggle(old.view.titled("e")));
         viewer.follow(old, new, None);
         assert!(geometry::distance(spot_of(&viewer, new, "e"), spot) < 0.01);
     }
+}
+
+#[test]
+fn an_opened_group_is_framed_at_a_readable_zoom_and_has_its_rank_to_itself() {
+    let sketch = format!("{}; beside: d/n11; z: beside e/n11", six_scopes());
+    let [closed, open] = [Folding::default(), opening(&["e"])].map(|folding| scene_of(&sketch, &folding));
+    let mut viewer = viewer_of(&closed);
+    viewer.camera.zoom = 0.2;
+    viewer.click(&closed, spot_of(&viewer, &closed, "e"));
+    viewer.follow(&closed, &open, None);
+    let [frame, beside] = ["e", "beside"].map(|title| open.rect(open.view.titled(title)));
+    assert!(viewer.camera.zoom >= 0.66 && viewer.projection().seen().encloses(open.handle(open.view.titled("e"))));
+    assert!(beside.bottom < frame.top);
+}
+
+#[test]
+fn a_cropped_picture_says_so_and_leaves_out_what_is_far() {
+    let scene = scene_of(&crate::drawing::view::testing::chain_through([""], 30), &Folding::default());
+    let svg = |crop| Sheet::new(&scene, &Palette::LIGHT, &Overlay::default(), crop).to_svg();
+    let (whole, cropped) = (svg(Crop::None), svg(Crop::Around(scene.view.titled("n20"))));
+    assert!(whole.contains(">n3<") && !whole.contains("Cropped"));
+    assert!(cropped.contains(">n21<") && !cropped.contains(">n3<") && cropped.contains("Cropped to n20."));
 }
 
 #[test]
@@ -170,6 +200,6 @@ proptest! {
             prop_assert!(!siblings.any(|other| scene.rect(other).touches(rect)));
             prop_assert_eq!(scene.pick(scene.handle(item).centre()), Some(item));
         }
-        prop_assert!(!scene.to_svg(&Palette::LIGHT, &Overlay::default()).contains("NaN"));
+        prop_assert!(!Sheet::new(&scene, &Palette::LIGHT, &Overlay::default(), Crop::None).to_svg().contains("NaN"));
     }
 }

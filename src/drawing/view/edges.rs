@@ -2,12 +2,12 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::builder::DrawnGraph;
-use super::labels;
+use super::drawn_graph::DrawnGraph;
 use super::loop_state::StatePart;
 use super::parts::{ItemLabel, identity};
+use super::plumbing::Presence;
 use super::sources::{Strand, sources};
-use super::{ItemId, ItemNode, ItemRole, TextId, View, ViewEdge, ViewItem};
+use super::{ItemId, ItemNode, ItemRole, TextId, View, ViewEdge, ViewItem, labels};
 use crate::graph::{Forwarding, InputKind, NodeId, Output, Producer, StateRole, Symbol, TypeId};
 use crate::source::Severity;
 use crate::source::wording::{clipped, counted, printable};
@@ -103,7 +103,11 @@ impl EdgeBuilder<'_, '_> {
         for (from, strand) in
             sources(self.drawn, Strand { graph, output: next.output, elements: next.elements, ty, fault: None })
         {
-            let edge = ViewEdge { kind: InputKind::LoopBack, ..ViewEdge::plain(from, to) };
+            let edge = ViewEdge {
+                kind: InputKind::LoopBack,
+                label: self.view.texts.add("next step"),
+                ..ViewEdge::plain(from, to)
+            };
             self.add(edge, from, &strand, true);
         }
         Some(())
@@ -116,7 +120,8 @@ impl EdgeBuilder<'_, '_> {
             return;
         }
         let own_port = if from_group { node.0 } else { port.saturating_add(element.unwrap_or(0)) };
-        let edge = ViewEdge { from, port: own_port, label: self.shape(strand), fault: strand.fault, ..edge };
+        let label = if edge.label == TextId::default() { self.shape(strand) } else { edge.label };
+        let edge = ViewEdge { from, port: own_port, label, fault: strand.fault, ..edge };
         if !is_bundled && !from_group {
             return self.view.edges.push(edge);
         }
@@ -163,7 +168,11 @@ impl EdgeBuilder<'_, '_> {
 
 fn folded_parameters(DrawnGraph { open, boxes, .. }: &DrawnGraph) -> FxHashSet<u32> {
     let position = |node: NodeId| match open.graph[node].forwarding? {
-        Forwarding::Parameter(position) if boxes[node.index()].is_none() => Some(position),
+        Forwarding::Parameter(position)
+            if boxes[node.index()].is_none() && open.plumbing.presence(node) != Presence::Omitted =>
+        {
+            Some(position)
+        }
         _ => None,
     };
     open.graph.ids().filter_map(position).collect()

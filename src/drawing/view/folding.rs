@@ -13,7 +13,7 @@ pub struct Folding {
     pub opened: BTreeSet<String>,
     pub closed: BTreeSet<String>,
     #[serde(default)]
-    pub trace: Option<Trace>,
+    pub trace: Option<Box<Trace>>,
 }
 
 impl Folding {

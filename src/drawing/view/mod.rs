@@ -7,9 +7,10 @@
 
 mod builder;
 mod callees;
-mod callers;
+mod drawn_graph;
 mod edges;
 mod folding;
+mod indexed_graph;
 mod inlining;
 mod labels;
 mod loop_state;
@@ -28,7 +29,7 @@ mod tests;
 mod thinning;
 mod trace;
 
-pub use callers::MAX_CALL_DEPTH;
+pub use builder::MAX_CALL_DEPTH;
 pub use folding::Folding;
 pub use overlay::{Overlay, OverlayLayer};
 pub use parts::{Fold, ItemId, ItemNode, ItemRole, NodeToItem, TextId, Texts, View, ViewEdge, ViewItem};

@@ -3,8 +3,8 @@
 //! A folded node has no part in the groups. It belongs to a neighbour that has a box, its host, and is drawn beside
 //! that when it has a fault or is wanted. So neither a search nor a slip in typing regroups the drawing.
 
+use super::indexed_graph::IndexedGraph;
 use super::loop_state::StatePart;
-use super::open_graph::OpenGraph;
 use crate::graph::{Forwarding, InputKind, NodeId, StateRole};
 
 /// Every so many nodes of a chain keep their box, so that following an edge through it takes a bounded time.
@@ -33,11 +33,11 @@ pub struct Plumbing {
 
 impl Plumbing {
     /// `is_fed` says whether the caller has an edge for a parameter to take over.
-    pub fn new(open: &OpenGraph, is_fed: &dyn Fn(u32) -> bool) -> Self {
+    pub fn new(open: &IndexedGraph, is_fed: &dyn Fn(u32) -> bool) -> Self {
         let count = open.graph.nodes().len();
         let (mut presence, mut chains) = (vec![Presence::Boxed; count], vec![0; count]);
         for &node in open.order.ordered().iter().filter(|&&node| open.is_shown(node) && !open.is_kept(node)) {
-            let own = presence_of(open, node, is_fed);
+            let own = presence_of(open, node, is_fed, &presence);
             let chain = || open.graph.inputs(node).iter().filter_map(|it| Some(chains[it.node()?.index()])).max();
             match own {
                 Presence::Folded if let chain @ ..MAX_CHAIN = chain().unwrap_or(0) => {
@@ -51,9 +51,9 @@ impl Plumbing {
     }
 
     /// Finds each folded node a host, once it is known which constants have a box. One that has none gets its box back.
-    pub fn lodge(&mut self, open: &OpenGraph) {
+    pub fn lodge(&mut self, open: &IndexedGraph, inlined: &[Option<NodeId>]) {
         let folded: Vec<NodeId> = open.order.ordered().iter().copied().filter(|&node| self.hides(node)).collect();
-        let is_host = |node| !self.hides(node) && open.is_shown(node) && open.inlined(node).is_none();
+        let is_host = |node: NodeId| !self.hides(node) && open.is_shown(node) && inlined[node.index()].is_none();
         let mut hosts: Vec<Option<NodeId>> = open.graph.ids().map(|node| is_host(node).then_some(node)).collect();
         let of_producers =
             |hosts: &[Option<NodeId>], node| open.graph.inputs(node).iter().find_map(|it| hosts[it.node()?.index()]);
@@ -96,7 +96,8 @@ impl Plumbing {
     }
 }
 
-fn presence_of(open: &OpenGraph, node: NodeId, is_fed: &dyn Fn(u32) -> bool) -> Presence {
+/// `known` has those of the nodes before it.
+fn presence_of(open: &IndexedGraph, node: NodeId, is_fed: &dyn Fn(u32) -> bool, known: &[Presence]) -> Presence {
     let (graph, uses) = (open.graph, open.users.of(node));
     let users = || uses.iter().map(|edge| edge.user);
     let has_control = || graph.inputs(node).iter().any(|input| input.kind == InputKind::Control);
@@ -121,8 +122,16 @@ fn presence_of(open: &OpenGraph, node: NodeId, is_fed: &dyn Fn(u32) -> bool) -> 
     let leads_on = !uses.is_empty() || open.is_result(node);
     let is_element = |user: NodeId| matches!(graph[user].forwarding, Some(Forwarding::Element(_)));
     match forwarding {
-        Forwarding::Parameter(_) if open.is_in_loop() => when(users().all(is_element), Presence::Omitted),
-        Forwarding::Parameter(position) => when(is_fed(position) && !open.is_weight(node), Presence::Folded),
+        Forwarding::Parameter(position) if is_fed(position) => when(!open.is_weight(node), Presence::Folded),
+        // Its elements stand for it.
+        Forwarding::Parameter(_) => {
+            when(users().all(is_element) && (open.is_in_loop() || !uses.is_empty()), Presence::Omitted)
+        }
+        Forwarding::Element(_)
+            if graph.operand(node, 0).is_some_and(|it| known[it.node.index()] == Presence::Omitted) =>
+        {
+            Presence::Boxed
+        }
         Forwarding::Element(_) => when(!has_control() && (leads_on || !open.is_traced()), Presence::Folded),
         Forwarding::Identity => when(leads_on && (!has_control() || open.is_result(node)), Presence::Folded),
         Forwarding::Tuple | Forwarding::Return => when(

@@ -1,7 +1,7 @@
 //! Follows an input back to the boxes that it comes from: through folded nodes, and into and out of open calls.
 
 use super::ItemId;
-use super::builder::DrawnGraph;
+use super::drawn_graph::DrawnGraph;
 use super::plumbing::Presence;
 use crate::graph::{Forwarding, InputKind, NodeId, Output, TypeId};
 use crate::source::Severity;

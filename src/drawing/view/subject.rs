@@ -1,5 +1,4 @@
-use crate::formats::Document;
-use crate::graph::{Caller, GraphId, Model, NodeRef, Typing};
+use crate::graph::{Caller, GraphId, Model, NodeRef, OriginSource, Typing};
 use crate::source::Diagnostic;
 
 /// The graph to draw, with the types and the diagnostics to show in it.
@@ -11,8 +10,8 @@ pub struct Subject<'a> {
     pub typing: &'a Typing,
     /// The calls that lead to the graph, if the user came by them.
     pub callers: &'a [Caller],
-    /// Whose Python stacks name the groups that have no other name.
-    pub document: Option<&'a Document>,
+    /// The stacks that name the groups that have no other name.
+    pub python: Option<&'a dyn OriginSource>,
     /// Whether the user is after a node, which then gets a box even if it is plumbing.
     pub is_wanted: &'a dyn Fn(NodeRef) -> bool,
 }
@@ -21,6 +20,6 @@ impl<'a> Subject<'a> {
     /// With no caller, no Python and nothing wanted.
     pub fn new(model: &'a Model, diagnostics: &'a [Diagnostic], graph: GraphId) -> Self {
         let typing = &model[graph].typing;
-        Self { model, diagnostics, graph, typing, callers: &[], document: None, is_wanted: &|_| false }
+        Self { model, diagnostics, graph, typing, callers: &[], python: None, is_wanted: &|_| false }
     }
 }

@@ -136,13 +136,13 @@ fn callees_open_in_place_if_all_is_small() {
         view_of_module(&module(&text), &Folding::default())
     };
     let small = view(1);
-    assert_eq!(small.sketch(), "parameter 0; abs; call{parameter 0; tanh; divide}");
+    assert_eq!(small.sketch(), "parameter 0; abs; inner{parameter 0; tanh; divide}");
     let operands = small.edges.iter().filter(|edge| edge.to == small.titled("divide"));
     assert_eq!(
         operands.map(|edge| (edge.input.filter(|_| edge.is_numbered), &small.texts[edge.label])).collect::<Vec<_>>(),
         [(Some(0), "f32[4]"), (Some(1), "f32[4]")]
     );
-    assert!(view(61).sketch().ends_with("abs; call"));
+    assert!(view(61).sketch().ends_with("abs; inner"));
 }
 
 #[test]
@@ -191,7 +191,7 @@ fn extreme_graphs_open_small_and_reveal_any_node() {
 const FORK: &str = "a; b: a; c: b; d: b; e: c d; f: e; g: ^a; h";
 
 fn tracing(node: &str, reach: Reach) -> Folding {
-    Folding { trace: Some(Trace::new(node.into(), reach)), ..Folding::default() }
+    Folding { trace: Some(Trace::new(node.into(), reach).into()), ..Folding::default() }
 }
 
 #[test]
@@ -263,7 +263,7 @@ fn a_closed_caller_counts_the_signs_in_all_the_graphs_behind_it() {
     let marking = marking_of(&document.model, Some('+'), |name| ["q", "r", "b"].contains(&name));
     let view = view_of_module(&document, &Folding::default());
     let tints = view.node_to_item.overlay(&document.model, Some(&marking), None).tints.unwrap();
-    assert_eq!(tints.hidden_in(view.titled("call")).map(|(_, count)| count).collect::<Vec<_>>(), [3]);
+    assert_eq!(tints.hidden_in(view.titled("outer")).map(|(_, count)| count).collect::<Vec<_>>(), [3]);
 }
 
 proptest! {

@@ -3,7 +3,7 @@
 use super::{Document, WithSource};
 use crate::formats::{Attribute, ComparedAttribute, Differentiator, Rewriter, Storage};
 use crate::graph::arithmetic::{Contraction, Explanation};
-use crate::graph::{GraphId, NodeId, NodeRef, Origins, Sizes, Typed};
+use crate::graph::{GraphId, NodeId, NodeRef, OriginSource, Origins, Sizes, Typed};
 use crate::source::Diagnostic;
 use crate::source::refusals::{IMPOSSIBLE_EDIT, NO_GRADIENT};
 
@@ -75,6 +75,12 @@ impl Document {
 
     pub fn accepts_shape_override(&self, at: NodeRef) -> bool {
         self.parsed.accepts_shape_override(at)
+    }
+}
+
+impl OriginSource for Document {
+    fn origins(&self) -> &Origins {
+        self.origins()
     }
 }
 

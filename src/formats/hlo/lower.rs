@@ -8,11 +8,10 @@ use super::forwarding::{forwarding, primitive, trip_count};
 use super::ops::Op;
 use super::shape::{Array, Shape};
 use super::syntax::{Computation, HloModule, Instruction};
-use crate::formats::{is_commutative, jax};
-use crate::graph::Output;
+use crate::formats::is_commutative;
 use crate::graph::{
-    Call, ElementKind, ElementType, Graph, GraphId, Input, InputKind, Model, Node, NodeId, OpKind, Producer, Type,
-    TypeId,
+    Call, ElementKind, ElementType, Graph, GraphId, Input, InputKind, Model, Node, NodeId, OpKind, Output, Producer,
+    Type, TypeId, jax,
 };
 use crate::source::wording::clipped;
 

@@ -9,11 +9,10 @@ use super::origin::{self, unescaped};
 use super::outline::{Member, MlirModule, RESULT_NAME, sole_op};
 use super::syntax::{MlirAttribute, MlirFile, Operation, SsaUse};
 use super::types::{MlirType, MlirTypeId, ScalarType, TypeTable};
-use crate::formats::{is_commutative, jax};
-use crate::graph::Forwarding;
+use crate::formats::is_commutative;
 use crate::graph::{
-    Call, ElementKind, ElementType, Graph, GraphId, Input, InputKind, Model, Node, NodeId, OpKind, Producer, Symbol,
-    Type, TypeId, short_op,
+    Call, ElementKind, ElementType, Forwarding, Graph, GraphId, Input, InputKind, Model, Node, NodeId, OpKind,
+    Producer, Symbol, Type, TypeId, jax, short_op,
 };
 use crate::source::Span;
 use crate::source::wording::clipped;

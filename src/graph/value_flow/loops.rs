@@ -114,6 +114,25 @@ impl ValueFlow<'_> {
         Some(Value { callers: Vec::new(), graph, output: (*self.model[graph].returns.get(port)?)?, elements })
     }
 
+    /// For a loop's output, or a value of its state that changes: what it starts as, and what each step makes it.
+    pub fn loop_sources(self, value: &Value) -> Option<[Option<Value>; 2]> {
+        let mut outer = value.callers.clone();
+        let (at, position) = match self.node(value).forwarding? {
+            Forwarding::Loop => (value.node(), value.output.port),
+            Forwarding::Parameter(position) => {
+                (outer.pop().or_else(|| self.sole_caller(value.graph))?.node(), position)
+            }
+            _ => return None,
+        };
+        let known = self.loop_at(at)?;
+        let index = known.state_index(position, &value.elements)?;
+        let callers = [&outer[..], &[Caller { graph: at.graph, site: known.body }]].concat();
+        Some([
+            self.first_state(outer, at, index),
+            self.next_state(at, known, index).map(|next| Value { callers, ..next }),
+        ])
+    }
+
     /// The role of the state that a value of a loop's body is, or is a slice or another form of.
     pub fn state_behind(self, known: &Loop, body: GraphId, output: Output) -> Option<StateRole> {
         let through = &[Primitive::Slice, Primitive::Reshape];

@@ -6,8 +6,6 @@
 mod dependences;
 mod loops;
 mod runs;
-#[cfg(test)]
-mod tests;
 mod value;
 mod walk;
 mod weights;

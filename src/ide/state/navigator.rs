@@ -231,7 +231,8 @@ impl Navigator {
         let other_calls = if matches!(reach, Reach::Paths(_)) { names(&other) } else { Vec::new() };
         self.view_state.folding.trace = None;
         self.go_to(model, &call_path, selection.and(Some(&start)));
-        self.view_state.folding.trace = Some(Trace { calls: names(&start), other_calls, ..Trace::new(node, reach) });
+        self.view_state.folding.trace =
+            Some(Trace { calls: names(&start), other_calls, ..Trace::new(node, reach) }.into());
         Some(())
     }
 }

@@ -8,8 +8,8 @@ use crate::graph::NodePath;
 use crate::ui::browser::editor::plain;
 use crate::ui::dialogs::Dialog;
 use crate::worker::protocol::{
-    AcceptedEdit, ChooseSource, Edit, GetBypassChoices, GetSources, InputRef, Move, Problem, SourceFilter, SourceRow,
-    UncoveredFaults,
+    AcceptedEdit, ChooseSource, Edit, GetBypassChoices, GetSources, InputRef, MAX_LISTED, Move, Problem, SourceFilter,
+    SourceRow, UncoveredFaults,
 };
 
 #[derive(Clone, Copy, Default)]
@@ -81,7 +81,7 @@ impl App {
     /// The outputs of a node as sources for the input in question, those that fit first. `None` if the node lies in
     /// another graph.
     pub async fn sources_of(self, path: NodePath) -> Option<Vec<SourceRow>> {
-        Some(self.worker().ask(GetSources(SourceFilter::Of(path))).await??.shown)
+        Some(self.worker().ask(GetSources(SourceFilter::Of(path), MAX_LISTED)).await??.shown)
     }
 
     /// Feeds `input_ref` from the best of a node's `outputs`. If several fit, it narrows the list to them instead.

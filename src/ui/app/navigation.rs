@@ -50,8 +50,12 @@ impl App {
         let is_lost = self.recovery.loss.read_value().is_some();
         let scrolls_source =
             !matches!(step, Move::SelectAt(_)) && (step.reveals_selection() || matches!(step, Move::Restore(_)));
+        let opens_graph = matches!(step, Move::Enter(_) | Move::OpenGraph(_) | Move::OpenEntry(_));
         if !is_lost && self.navigate(step).await.is_some() && scrolls_source {
             self.reveal_in_source();
+            if opens_graph {
+                self.show_graph_in_source();
+            }
         }
     }
 

@@ -203,6 +203,7 @@ impl App {
         // A binary file's positions exist only now that its text does.
         self.navigate(Move::Stay).await;
         self.reveal_in_source();
+        self.show_graph_in_source();
         Some(())
     }
 

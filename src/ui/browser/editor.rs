@@ -51,6 +51,10 @@ extern "C" {
     #[wasm_bindgen(method)]
     pub fn reveal(this: &Editor, position: u32);
 
+    /// Brings the line to the top, unless it is in the upper half already. The cursor stays.
+    #[wasm_bindgen(method, js_name = scrollTo)]
+    pub fn scroll_to(this: &Editor, position: u32);
+
     /// Takes a list of `EditorChange`s, which become one step of undo.
     #[wasm_bindgen(method)]
     pub fn apply(this: &Editor, changes: JsValue);

@@ -5,10 +5,9 @@ use leptos::html;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
-use crate::source::wording::grouped;
 use crate::ui::App;
 use crate::ui::editing::Refused;
-use crate::ui::widgets::with_code;
+use crate::ui::widgets::{MoreButton, with_code};
 use crate::worker::protocol::{
     AddGradients, AddedGradients, CheckPrefix, FindTensors, GradientRequest, GradientTensor, Move, NamedPath, NodeName,
     ViewState,
@@ -108,11 +107,12 @@ fn Chooser(title: &'static str, is_for_y: bool, chosen: RwSignal<Vec<String>>) -
         }
     };
     let remark = move || match found.read().len() {
-        0 if filter.read().is_empty() => "Type part of a name.".into(),
-        0 => "No tensor of real numbers has that in its name.".into(),
-        count if count > MAX_ROWS => format!("and {} more", grouped(count - MAX_ROWS)),
-        _ => String::new(),
+        0 if filter.read().is_empty() => "Type part of a name.",
+        0 => "No tensor of real numbers has that in its name.",
+        _ => "",
     };
+    let rows = RwSignal::new(MAX_ROWS);
+    let left_out = Signal::derive(move || found.read().len().saturating_sub(rows.get()));
     let choose_all = move |_| choose(found.get().into_iter().map(|candidate| candidate.tensor).collect(), true);
     view! {
         <fieldset>
@@ -123,8 +123,8 @@ fn Chooser(title: &'static str, is_for_y: bool, chosen: RwSignal<Vec<String>>) -
                 <button type="button" on:click=move |_| chosen.set(Vec::new())>"None"</button>
             </div>
             <div class="tensors">
-                {move || found.get().into_iter().take(MAX_ROWS).map(row).collect_view()}
-                <p class="remark">{remark}</p>
+                {move || found.get().into_iter().take(rows.get()).map(row).collect_view()}
+                <p class="remark">{remark}<MoreButton count=left_out on:click=move |_| rows.set(2 * rows.get())/></p>
             </div>
         </fieldset>
     }

@@ -5,16 +5,17 @@ use leptos::prelude::*;
 use crate::source::wording::{byte_size, grouped};
 use crate::ui::App;
 use crate::ui::panes::rows::section;
-use crate::worker::protocol::{GetLive, MemoryStep, OrderKind};
+use crate::worker::protocol::{GetRows, MAX_LISTED, MemoryStep, OrderKind, RowList};
 
 #[component]
 pub fn LiveTensors(sequence: OrderKind, step: MemoryStep) -> impl IntoView {
-    let live = App::get().answer_to(move || GetLive(sequence, step.index));
+    let list = RowList::Live(sequence, step.index);
+    let live = App::get().answer_to(move || GetRows(list, MAX_LISTED));
     view! {
         <p class="remark">
             {format!("About {} is live at step {}. ", byte_size(step.bytes), grouped(step.index + 1))}
             "This is an estimate from the order. It ignores buffer sharing, padding, and what callees use inside."
         </p>
-        <div class="live">{move || live.get().flatten().map(|live| section("Tensors", live))}</div>
+        <div class="live">{move || live.get().flatten().map(|live| section(list, live))}</div>
     }
 }

@@ -5,7 +5,7 @@ use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
 use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement, Path2d};
 
-use crate::drawing::layout::Point;
+use crate::drawing::layout::{Point, Size};
 use crate::drawing::scene::{Colour, FONT_FAMILY, Font, Palette, Path, Pen, Picture, Surface};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -35,7 +35,10 @@ pub fn watch_display() -> ReadSignal<Display> {
 
 /// Gives the canvas the picture's size, at `density` pixels to each of the picture's, and paints it.
 pub fn paint(canvas: &HtmlCanvasElement, picture: &Picture, density: f64) {
-    let size = picture.size();
+    paint_with(canvas, picture.size(), density, &|surface| picture.paint(surface));
+}
+
+pub fn paint_with(canvas: &HtmlCanvasElement, size: Size, density: f64, paint: &dyn Fn(&mut dyn Surface)) {
     let [width, height] = [size.width, size.height].map(|length| (length * density).round() as u32);
     let Some(context) = canvas.get_context("2d").ok().flatten().filter(|_| width > 0 && height > 0) else { return };
     // Setting a size allocates, even if it is the same.
@@ -48,12 +51,16 @@ pub fn paint(canvas: &HtmlCanvasElement, picture: &Picture, density: f64) {
         .set_transform(f64::from(width) / size.width, 0.0, 0.0, f64::from(height) / size.height, 0.0, 0.0)
         .unwrap_throw();
     context.set_line_join("round");
-    picture.paint(&mut Canvas { context, font: None });
+    paint(&mut Canvas { context, font: None });
 }
 
 /// A new canvas, outside the page.
+pub fn blank() -> HtmlCanvasElement {
+    document().create_element("canvas").unwrap_throw().unchecked_into()
+}
+
 pub fn painted(picture: &Picture, density: f64) -> HtmlCanvasElement {
-    let canvas = document().create_element("canvas").unwrap_throw().unchecked_into();
+    let canvas = blank();
     paint(&canvas, picture, density);
     canvas
 }

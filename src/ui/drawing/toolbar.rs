@@ -2,7 +2,7 @@ use leptos::prelude::*;
 
 use super::board::Board;
 use super::{Intent, export};
-use crate::drawing::scene::ViewerCommand;
+use crate::drawing::scene::{Crop, ViewerCommand};
 use crate::drawing::view::Folding;
 use crate::ui::widgets::IconButton;
 use crate::worker::protocol::Colouring;
@@ -27,6 +27,8 @@ pub fn Toolbar(board: Board, colouring: Signal<Option<Colouring>>, file_name: Si
     };
     let is_coloured = move || colouring.get().is_some().to_string();
     let switch_colours = move |_| board.intend(Intent::Colour(colouring.get().xor(Some(Colouring::Kind))));
+    let (is_cropping, cursor) = (RwSignal::new(false), Memo::new(move |_| board.viewer.read().cursor()));
+    let crop = move || cursor.get().filter(|_| is_cropping.get()).map_or(Crop::None, Crop::Around);
     view! {
         <div class="tools" role="group" aria-label="Drawing tools" hidden=move || folding.read().is_none()>
             <IconButton path=MINUS label="Zoom out" on:click=move |_| board.run(ViewerCommand::ZoomOut)/>
@@ -41,11 +43,20 @@ pub fn Toolbar(board: Board, colouring: Signal<Option<Colouring>>, file_name: Si
                 "Colours"
             </button>
             <hr/>
-            <button class="quiet" title="Save the drawing as SVG" on:click=move |_| export::svg(board, &file_name.get())>
+            <button class="quiet" title="Save the drawing as SVG" on:click=move |_| export::svg(board, &file_name.get(), crop())>
                 "SVG"
             </button>
-            <button class="quiet" title="Save the drawing as PNG" on:click=move |_| export::png(board, &file_name.get())>
+            <button class="quiet" title="Save the drawing as PNG" on:click=move |_| export::png(board, &file_name.get(), crop())>
                 "PNG"
+            </button>
+            <button
+                class="quiet"
+                title="Save only the selection, or the group that was last opened"
+                hidden=move || cursor.get().is_none()
+                aria-pressed=move || is_cropping.get().to_string()
+                on:click=move |_| is_cropping.set(!is_cropping.get())
+            >
+                "Crop"
             </button>
             <span hidden=move || !is_refolded()>
                 <IconButton path=INWARDS label="Reset groups" on:click=reset/>

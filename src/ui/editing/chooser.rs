@@ -7,10 +7,9 @@ use leptos::task::spawn_local;
 use web_sys::{ScrollIntoViewOptions, ScrollLogicalPosition};
 
 use super::is_first_click;
-use crate::source::wording::grouped;
 use crate::ui::App;
-use crate::ui::widgets::{IconButton, icons, with_code};
-use crate::worker::protocol::{Edit, GetSources, InputRef, SourceFilter, SourceRow};
+use crate::ui::widgets::{IconButton, MoreButton, icons, with_code};
+use crate::worker::protocol::{Edit, GetSources, InputRef, MAX_LISTED, SourceFilter, SourceRow, Truncated};
 
 const SWITCH: &str = "M3 5h9M9.5 2.5L12 5 9.5 7.5M13 11H4M6.5 8.5L4 11l2.5 2.5";
 
@@ -40,8 +39,9 @@ pub fn SourceChooser() -> impl IntoView {
 fn Sources(input_ref: InputRef) -> impl IntoView {
     let app = App::get();
     let (filter, field) = (app.edits.source_filter, NodeRef::<Input>::new());
+    let rows = RwSignal::new(MAX_LISTED);
     let title = format!("New source for input {}", input_ref.input);
-    let answer = app.answer_to(move || GetSources(SourceFilter::Named(filter.get())));
+    let answer = app.answer_to(move || GetSources(SourceFilter::Named(filter.get()), rows.get()));
     let (sources, input_ref) = (Memo::new(move |_| answer.get().flatten()), StoredValue::new(input_ref));
     field.on_load(|field| request_animation_frame(move || drop(field.focus())));
 
@@ -58,7 +58,7 @@ fn Sources(input_ref: InputRef) -> impl IntoView {
     let choose_marked = move |event: SubmitEvent| {
         event.prevent_default();
         // The list may still be that of an earlier filter.
-        let asked = app.worker().ask(GetSources(SourceFilter::Named(filter.get())));
+        let asked = app.worker().ask(GetSources(SourceFilter::Named(filter.get()), rows.get()));
         let (input_ref, position) = (input_ref.get_value(), marked.get());
         spawn_local(async move {
             let row = asked.await.flatten().and_then(|sources| sources.shown.into_iter().nth(position));
@@ -66,12 +66,8 @@ fn Sources(input_ref: InputRef) -> impl IntoView {
         });
     };
     let row = move |(position, source)| view! { <Source source input_ref position/> };
-    let rest = move || match sources.get()? {
-        found if found.total == 0 => Some("No output has that in its name.".into()),
-        found => {
-            (found.total > found.shown.len()).then(|| format!("and {} more", grouped(found.total - found.shown.len())))
-        }
-    };
+    let lack = move || (sources.get()?.total == 0).then_some("No output has that in its name.");
+    let left_out = Signal::derive(move || sources.read().as_ref().map_or(0, Truncated::left_out));
     // The focus may be anywhere, as it is during a drag.
     let escape = window_event_listener(leptos::ev::keydown, move |event| {
         if event.key() == "Escape" && app.dialog.read_untracked().is_none() {
@@ -84,7 +80,7 @@ fn Sources(input_ref: InputRef) -> impl IntoView {
             <h3>{title.clone()}<IconButton path=icons::CLOSE label="Stop choosing" attr:r#type="button" on:click=move |_| app.choose_source(None)/></h3>
             <input node_ref=field aria-label="Filter by name" placeholder="Filter, or click a lit node" spellcheck="false" prop:value=filter on:input=move |event| app.filter_sources(event_target_value(&event)) on:keydown=move_mark/>
             <ol>{move || sources.get().map(|found| found.shown.into_iter().enumerate().map(row).collect_view())}</ol>
-            <p>{rest}</p>
+            <p>{lack}<MoreButton count=left_out on:click=move |_| rows.set(2 * rows.get())/></p>
         </form>
     }
 }

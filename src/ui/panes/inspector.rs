@@ -1,5 +1,7 @@
 //! The selected node or, with nothing selected, the open graph.
 
+use std::sync::Arc;
+
 use leptos::prelude::*;
 
 use super::rows::{numbered, paragraphs, section, shortened, table};
@@ -8,8 +10,8 @@ use crate::source::Severity;
 use crate::source::wording::{counted, grouped};
 use crate::ui::App;
 use crate::ui::editing::{NodeActions, RewireButton, SourceChooser};
-use crate::ui::widgets::{IconButton, icons, with_code};
-use crate::worker::protocol::{GetStats, GraphSummary, InputRef, Move, NodeDetails, StatsTables};
+use crate::ui::widgets::{IconButton, elided, icons, with_code};
+use crate::worker::protocol::{GetStats, GraphSummary, InputRef, Move, NodeDetails, RowList, StatsTables};
 
 /// Rows of each of the summary's lists, until the user asks for more.
 const FEW: usize = 6;
@@ -50,15 +52,21 @@ fn node(app: App, details: NodeDetails) -> AnyView {
     });
     let former_name =
         details.former_name.map(|was| view! { <p class="fault fate"><b>"renamed"</b>{format!("from {was}")}</p> });
-    let rewire = |input: usize| {
-        let input_ref = InputRef { node: path.clone(), input: input as u32 };
+    let (user, provenance) = (path.clone(), details.provenance);
+    let rewire = move |input: usize| {
+        let input_ref = InputRef { node: user.clone(), input: input as u32 };
         is_present.then(|| view! { <RewireButton input_ref/> }).into_any()
     };
+    let heading = provenance.label.clone().unwrap_or_else(|| name.clone());
+    let own_name =
+        provenance.label.map(|_| view! { <p class="elided own-name" title=name.clone()>{elided(&name)}</p> });
     let header = view! {
         <header>
-            <h2>{name.clone()}</h2>
+            <h2 class="elided" title=heading.clone() aria-label=heading.clone()>{elided(&heading)}</h2>
             <IconButton path=icons::CLOSE label="Clear the selection" on:click=move |_| app.go(Move::Select(None))/>
+            {own_name}
             <p><b>{op.clone()}</b>{(!op.is_empty()).then_some(" · ")}{step}</p>
+            {provenance.runs.map(|runs| view! { <p>{runs}</p> })}
         </header>
     };
     let parts = [
@@ -67,19 +75,21 @@ fn node(app: App, details: NodeDetails) -> AnyView {
         former_name.into_any(),
         change.into_any(),
         faults.into_iter().map(fault).collect_view().into_any(),
-        numbered("Outputs", outputs, &|_| ().into_any()),
+        numbered(RowList::Outputs, outputs, None),
         details.accepts_shape_override.then(|| view! { <ShapeOverrideField node=name/> }).into_any(),
-        section("Calls", callees),
-        numbered("Inputs", inputs, &rewire),
+        section(RowList::Callees, callees),
+        numbered(RowList::Inputs, inputs, Some(Arc::new(rewire))),
         view! { <SourceChooser/> }.into_any(),
-        shortened("Users", users, 2 * FEW),
+        shortened(RowList::Sources, provenance.sources, FEW),
+        shortened(RowList::State, provenance.state, 4 * FEW),
+        shortened(RowList::Users, users, 2 * FEW),
         details
             .explanations
             .into_iter()
             .map(|(title, sentences)| paragraphs(title, sentences))
             .collect_view()
             .into_any(),
-        shortened("Python", details.stack, FEW),
+        shortened(RowList::Stack, details.stack, FEW),
         table("Attributes", attributes),
     ];
     Vec::from(parts).into_any()
@@ -88,11 +98,11 @@ fn node(app: App, details: NodeDetails) -> AnyView {
 fn graph(app: App, GraphSummary { name, nodes, edges, inputs, results, facts, entries, .. }: GraphSummary) -> AnyView {
     let is_drawn = app.is_drawn();
     let parts = [
-        view! { <header><h2>{name}</h2><p>{counted(nodes, "node")}" · "{counted(edges, "edge")}</p></header> }
+        view! { <header><h2 class="elided" title=name.clone() aria-label=name.clone()>{elided(&name)}</h2><p>{counted(nodes, "node")}" · "{counted(edges, "edge")}</p></header> }
             .into_any(),
-        section("Signatures", entries),
-        shortened("Inputs", inputs, FEW),
-        shortened("Results", results, FEW),
+        section(RowList::Entries, entries),
+        shortened(RowList::GraphInputs, inputs, FEW),
+        shortened(RowList::Results, results, FEW),
         (move || is_drawn.get().then(|| untrack(|| tallies(app)))).into_any(),
         table("File", facts),
     ];
@@ -104,11 +114,11 @@ fn tallies(app: App) -> impl IntoView {
     let tallies = Memo::new(move |_| answer.get().flatten());
     let sections = |StatsTables { totals, largest, heaviest, ops, lines }| {
         vec![
-            section("Totals", totals),
-            shortened("Largest tensors", largest, FEW),
-            shortened("Most arithmetic", heaviest, FEW),
-            shortened("Ops", ops, FEW),
-            shortened("Python lines", lines, FEW),
+            section(RowList::Totals, totals),
+            shortened(RowList::Largest, largest, FEW),
+            shortened(RowList::Heaviest, heaviest, FEW),
+            shortened(RowList::Ops, ops, FEW),
+            shortened(RowList::Lines, lines, FEW),
         ]
     };
     move || tallies.get().map(sections)

@@ -1,27 +1,30 @@
 //! The titled lists that the inspector is made of.
 
+use std::sync::Arc;
+
 use leptos::prelude::*;
+use leptos::task::spawn_local;
 
 use crate::source::wording::grouped;
 use crate::ui::App;
-use crate::ui::widgets::with_code;
-use crate::worker::protocol::{Attribute, InspectorRow, Move, RowTarget, Truncated};
+use crate::ui::widgets::{MoreButton, elided, with_code};
+use crate::worker::protocol::{Attribute, GetRows, InspectorRow, Move, RowList, RowTarget, Truncated};
 
 /// What to put at the end of the row at a position.
-pub type Trailer<'a> = &'a dyn Fn(usize) -> AnyView;
+pub type Trailer = Arc<dyn Fn(usize) -> AnyView + Send + Sync>;
 
-pub fn section(title: &'static str, listing: Truncated<InspectorRow>) -> AnyView {
-    shortened(title, listing, usize::MAX)
+pub fn section(list: RowList, listing: Truncated<InspectorRow>) -> AnyView {
+    shortened(list, listing, usize::MAX)
 }
 
 /// Each row has its number, where there are several.
-pub fn numbered(title: &'static str, listing: Truncated<InspectorRow>, trailer: Trailer) -> AnyView {
-    list(title, listing.total > 1, listing, usize::MAX, trailer)
+pub fn numbered(list: RowList, listing: Truncated<InspectorRow>, trailer: Option<Trailer>) -> AnyView {
+    rows(list, listing.total > 1, listing, usize::MAX, trailer)
 }
 
 /// Shows `at_first` rows, and the rest on request.
-pub fn shortened(title: &'static str, listing: Truncated<InspectorRow>, at_first: usize) -> AnyView {
-    list(title, false, listing, at_first, &|_| ().into_any())
+pub fn shortened(list: RowList, listing: Truncated<InspectorRow>, at_first: usize) -> AnyView {
+    rows(list, false, listing, at_first, None)
 }
 
 pub fn table(title: &'static str, attributes: Vec<Attribute>) -> AnyView {
@@ -36,28 +39,39 @@ pub fn paragraphs(title: String, sentences: Vec<String>) -> AnyView {
     view! { <section class="prose" aria-label=title.clone()><h3>{title.clone()}</h3>{paragraphs}</section> }.into_any()
 }
 
-fn list(
-    title: &'static str,
+fn rows(
+    list: RowList,
     is_numbered: bool,
-    Truncated { shown, total }: Truncated<InspectorRow>,
+    listing: Truncated<InspectorRow>,
     at_first: usize,
-    trailer: Trailer,
+    trailer: Option<Trailer>,
 ) -> AnyView {
+    let (app, title, total) = (App::get(), list.title(), listing.total);
     if total == 0 {
         return ().into_any();
     }
-    let (listed, is_short) = (shown.len(), RwSignal::new(shown.len() > at_first));
-    let mut rows = shown.into_iter().enumerate();
-    let first: Vec<AnyView> = rows.by_ref().take(at_first).map(|(index, it)| row(it, trailer(index))).collect();
-    let rest: Vec<InspectorRow> = rows.map(|(_, row)| row).collect();
-    let rest = move || (!is_short.get()).then(|| rest.iter().map(|it| row(it.clone(), ().into_any())).collect_view());
-    let toggle = move || if is_short.get() { format!("{} more", grouped(total - at_first)) } else { "fewer".into() };
+    let at_first = at_first.min(listing.shown.len());
+    let (known, listed) = (RwSignal::new(listing.shown), RwSignal::new(at_first));
+    let lengthen = move |_| match known.read_untracked().len() {
+        length if listed.get_untracked() < length => listed.set(length),
+        length => spawn_local(async move {
+            if let Some(longer) = app.worker().ask(GetRows(list, 2 * length)).await.flatten() {
+                let length = longer.shown.len();
+                known.try_set(longer.shown);
+                listed.try_set(length);
+            }
+        }),
+    };
+    let row_at = move |index: usize| {
+        let end = trailer.as_ref().map(|trailer| trailer(index)).into_any();
+        known.read_untracked().get(index).map(|it| row(it.clone(), end))
+    };
     let section = view! {
         <section class="listing" class:numbered=is_numbered aria-label=title>
             <h3>{title}<span>{(total > 4).then(|| grouped(total))}</span></h3>
-            <ol>{first}{rest}</ol>
-            <p hidden=move || is_short.get() || total == listed>{format!("and {} more", grouped(total - listed))}</p>
-            <button class="link more" hidden={listed <= at_first} on:click=move |_| is_short.set(!is_short.get())>{toggle}</button>
+            <ol><For each=move || 0..listed.get() key=|index| *index children=row_at/></ol>
+            <MoreButton count=Signal::derive(move || total.saturating_sub(listed.get())) on:click=lengthen/>
+            <button class="link more" hidden=move || listed.get() <= at_first on:click=move |_| listed.set(at_first)>"fewer"</button>
         </section>
     };
     section.into_any()
@@ -72,7 +86,8 @@ fn row(InspectorRow { name, remark, tooltip, target, share }: InspectorRow, trai
                 app.go(step.clone());
                 app.dialog.set(None);
             };
-            view! { <button class="link" on:click=follow>{name}</button> }.into_any()
+            let title = tooltip.is_empty().then(|| name.clone());
+            view! { <button class="link elided" aria-label=name.clone() title=title on:click=follow>{elided(&name)}</button> }.into_any()
         }
     };
     let tooltip = Some(tooltip).filter(|tooltip| !tooltip.is_empty());

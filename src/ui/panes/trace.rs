@@ -15,7 +15,7 @@ const FIRST_RADIUS: u32 = 2;
 #[derive(Clone, Copy)]
 pub struct Tracer {
     app: App,
-    trace: Memo<Option<Trace>>,
+    trace: Memo<Option<Box<Trace>>>,
     /// The selection, with all the calls that lead to it from the root.
     selected: Memo<Option<NamedPath>>,
     /// One end of the paths, while the user chooses the other.
@@ -90,7 +90,7 @@ impl Tracer {
         else {
             return;
         };
-        let trace = self.trace.get().map(|trace| Trace::new(trace.node, Reach::Around(radius)));
+        let trace = self.trace.get().map(|trace| Trace::new(trace.node, Reach::Around(radius)).into());
         self.app.go(Move::Refold(Folding { trace, ..folding }));
     }
 
@@ -102,7 +102,7 @@ impl Tracer {
                 _ => format!("Paths from {start}: select the other end"),
             });
         }
-        let Trace { node, reach, .. } = self.trace.get()?;
+        let Trace { node, reach, .. } = *self.trace.get()?;
         Some(match (reach, self.app.view.shown.get()?.scene.view.traced) {
             (_, None) => String::new(),
             (Reach::Paths(other), Some(0)) => format!("No path joins {other} and {node}"),

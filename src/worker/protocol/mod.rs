@@ -13,8 +13,8 @@ pub use requests::*;
 pub use crate::ide::{
     Attribute, Breadcrumb, BypassChoice, Capabilities, ChangeCount, ChangeKind, ChangeList, ChangeRow, Colouring,
     Completion, Contents, Embedded, ExportFormat, ExtractScope, Followed, Format, GradientRequest, GradientTensor,
-    GraphRow, GraphSummary, InputRef, InspectorRow, Legend, LegendClass, LinkRequest, MAX_FILE_BYTES, MemoryPlot,
-    MemoryStep, Move, NamedPath, NodeDetails, NodeName, Options, OrderKind, OrderRow, Overview, QualifiedName,
-    RowTarget, SearchHit, SearchResults, ShapeOverride, SourceFilter, SourceRow, StatsTables, Truncated, ViewState,
-    WeightPresence, folder, link,
+    GraphRow, GraphSummary, InputRef, InspectorRow, Legend, LegendClass, LinkRequest, MAX_FILE_BYTES, MAX_LISTED,
+    MemoryPlot, MemoryStep, Move, NamedPath, NodeDetails, NodeName, Options, OrderKind, OrderRow, Overview,
+    QualifiedName, RowList, RowTarget, SearchHit, SearchResults, ShapeOverride, SourceFilter, SourceRow, StatsTables,
+    Truncated, ViewState, WeightPresence, folder, link,
 };

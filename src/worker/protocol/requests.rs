@@ -12,7 +12,7 @@ use crate::ide::link::{Damage, Header};
 use crate::ide::{
     BypassChoice, ChangeList, Completion, ExtractScope, Format, GradientRequest, GradientTensor, GraphRow, InputRef,
     InspectorRow, LinkRequest, MemoryPlot, Move, Navigation, Options, OrderKind, OrderPage, Overview, QualifiedName,
-    Scanned, ShapeOverride, SourceFilter, SourceRow, StatsTables, Truncated,
+    RowList, Scanned, ShapeOverride, SourceFilter, SourceRow, StatsTables, Truncated,
 };
 
 pub trait Request: Into<AnyRequest> {
@@ -55,7 +55,7 @@ requests! {
     FindGraphs -> Truncated<GraphRow>,
     GetStats -> Option<StatsTables>,
     GetMemory -> Option<MemoryPlot>,
-    GetLive -> Option<Truncated<InspectorRow>>,
+    GetRows -> Option<Truncated<InspectorRow>>,
 
     MakeLink -> Option<String>,
     ReadLink -> Result<Header, Damage>,
@@ -129,6 +129,8 @@ pub struct NavigationResponse {
     pub navigation: Navigation,
     /// Of the selected node.
     pub definition: Option<EditorRange>,
+    /// Where the open graph starts.
+    pub graph_start: Option<u32>,
 }
 
 impl Deref for NavigationResponse {
@@ -151,8 +153,9 @@ pub struct GetCompletions(pub String);
 #[derive(Serialize, Deserialize)]
 pub struct GetOrder(pub OrderKind, pub Range<usize>);
 
+/// So many of those with this in their names.
 #[derive(Serialize, Deserialize)]
-pub struct FindGraphs(pub String);
+pub struct FindGraphs(pub String, pub usize);
 
 #[derive(Serialize, Deserialize)]
 pub struct GetStats;
@@ -160,9 +163,9 @@ pub struct GetStats;
 #[derive(Serialize, Deserialize)]
 pub struct GetMemory(pub OrderKind);
 
-/// The tensors that are live at this step.
+/// So many of a list's first rows.
 #[derive(Serialize, Deserialize)]
-pub struct GetLive(pub OrderKind, pub usize);
+pub struct GetRows(pub RowList, pub usize);
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct MakeLink(pub LinkRequest);
@@ -219,8 +222,9 @@ pub struct Extract {
 #[derive(Serialize, Deserialize)]
 pub struct ChooseSource(pub Option<InputRef>);
 
+/// So many of those that pass the filter.
 #[derive(Serialize, Deserialize)]
-pub struct GetSources(pub SourceFilter);
+pub struct GetSources(pub SourceFilter, pub usize);
 
 #[derive(Serialize, Deserialize)]
 pub struct GetBypassChoices(pub NodePath);

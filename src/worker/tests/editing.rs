@@ -42,12 +42,12 @@ fn an_extract_is_a_file_of_its_own() {
 fn sources_that_fit_come_first_and_the_others_say_why_not() {
     let mut server = Server::of(MODULE);
     server.ask(ChooseSource(Some(InputRef { node: in_open_graph(1), input: 0 })));
-    let rows = server.ask(GetSources(SourceFilter::Named(String::new()))).unwrap().shown;
+    let rows = server.ask(GetSources(SourceFilter::Named(String::new()), MAX_LISTED)).unwrap().shown;
     let rows: Vec<_> = rows.iter().map(|row| (&*row.name, row.objection.is_none())).collect();
     assert_eq!(rows, [("one", true), ("called", false), ("p", false), ("sum", false)]);
 
     server.ask(ChooseSource(None));
-    assert_eq!(server.ask(GetSources(SourceFilter::Of(in_open_graph(0)))), None);
+    assert_eq!(server.ask(GetSources(SourceFilter::Of(in_open_graph(0)), MAX_LISTED)), None);
 }
 
 #[test]
@@ -57,8 +57,9 @@ fn an_exact_name_comes_before_a_nearer_source_and_before_one_that_fits() {
          add.10 = f32[] abs(add.1)\nn = f32[] negate(gone)\n}",
     );
     server.ask(ChooseSource(Some(InputRef { node: in_open_graph(4), input: 0 })));
-    let mut first =
-        |typed: &str| server.ask(GetSources(SourceFilter::Named(typed.into()))).unwrap().shown.remove(0).name;
+    let mut first = |typed: &str| {
+        server.ask(GetSources(SourceFilter::Named(typed.into()), MAX_LISTED)).unwrap().shown.remove(0).name
+    };
     let typed = ["add.1", "%add.1", "add.1:0", "Add.1", "add", "add."];
     assert_eq!(typed.map(&mut first), ["add.1", "add.1", "add.1", "Add.1", "add", "add.10"]);
 }

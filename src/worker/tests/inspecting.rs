@@ -18,14 +18,14 @@ fn the_live_tensors_of_a_step_add_up_to_its_bar() {
     let bars = server.ask(GetMemory(OrderKind::Schedule)).unwrap().bars;
     assert_eq!(bars.len(), 4);
     for MemoryStep { index, bytes } in bars {
-        assert_eq!(server.ask(GetLive(OrderKind::Schedule, index)).unwrap().total as u64 * 4, bytes);
+        assert_eq!(server.ask(GetRows(RowList::Live(OrderKind::Schedule, index), 1)).unwrap().total as u64 * 4, bytes);
     }
 }
 
 #[test]
 fn finds_graphs_and_completes_a_query() {
     let mut server = Server::of(MODULE);
-    let found = server.ask(FindGraphs("IN".into())).shown;
+    let found = server.ask(FindGraphs("IN".into(), 9)).shown;
     assert_eq!(found.iter().map(|graph| (&*graph.name, graph.nodes)).collect::<Vec<_>>(), [("main", 4), ("inner", 2)]);
     assert!(format!("{:?}", server.ask(GetCompletions("op:neg".into()))).contains("negate"));
 }

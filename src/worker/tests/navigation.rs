@@ -124,7 +124,7 @@ fn a_trace_from_inside_a_callee_steps_into_it() {
     assert_eq!(server.go(Move::Trace(Some(Reach::Around(0)))), "main > inner: n");
     assert_eq!(
         server.ask(Navigate(Move::Stay)).unwrap().view_state.folding.trace,
-        Some(Trace::new("n".into(), Reach::Around(0)))
+        Some(Trace::new("n".into(), Reach::Around(0)).into())
     );
     assert_eq!(server.ask(Navigate(Move::Trace(None))).unwrap().view_state.folding.trace, None);
 }

@@ -10,7 +10,7 @@ const FULL: Effort = Effort(1.0);
 fn layers(pairs: impl IntoIterator<Item = (u32, u32)>) -> Layers {
     let arrows: Vec<_> = pairs.into_iter().map(|(from, to)| Arrow { from, to, port: 0, loops_back: false }).collect();
     let edges = cycles::point_down(BOXES, &arrows);
-    Layers::new(&rank::rank(&[None; BOXES], &edges, FULL), &edges)
+    Layers::new(&rank::rank(&[Default::default(); BOXES], &[None; BOXES], &edges, FULL), &edges)
 }
 
 /// Compares every two things that pass through each gap.

@@ -7,13 +7,12 @@ mod palette;
 mod surface;
 
 pub use palette::{Colour, Palette};
-pub use surface::{FONT_FAMILY, Font, Path, Pen, Surface};
+pub use surface::{FONT_FAMILY, Font, Layer, Path, Pen, Surface};
 
 use super::spatial_index::SpatialIndex;
 use super::{Projection, Rect, Scene};
 use crate::drawing::layout::Size;
 use crate::drawing::view::{ItemId, Overlay, OverlayLayer, View};
-use surface::Layer;
 
 /// With more boxes or edges than this in view, those on nearly the same pixels are drawn once.
 const CROWD: usize = 1200;

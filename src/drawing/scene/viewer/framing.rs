@@ -2,7 +2,7 @@
 
 use super::{Viewer, walk};
 use crate::drawing::layout::{Point, Size};
-use crate::drawing::scene::camera::MARGIN;
+use crate::drawing::scene::camera::{MARGIN, TOOLBAR};
 use crate::drawing::scene::geometry::point;
 use crate::drawing::scene::metrics::{PADDING, TOGGLE};
 use crate::drawing::scene::{Camera, Rect, Scene};
@@ -54,9 +54,29 @@ impl Viewer {
         self.select(new, selected);
         if was_toggled {
             self.cursor = Some(after);
+            if new.view[after].is_open() {
+                self.frame(new.rect(after));
+            }
         } else if let Some(item) = selected.filter(|_| !had_selection) {
             self.bring_into_view(new, item);
         }
+    }
+
+    /// Moves no more than it takes to show all of a frame, or else its top, at a zoom where it can be read.
+    fn frame(&mut self, rect: Rect) {
+        let fitting = Camera::fitting(Size { width: rect.width(), height: rect.height() }, self.screen).zoom;
+        let (title, zoom) = (point(rect.centre().x, rect.top), self.camera.zoom);
+        let spot = self.projection().to_screen(title);
+        self.camera.zoom = if zoom < LEGIBLE { COMFORTABLE } else { zoom }.min(fitting).max(LEGIBLE);
+        self.camera.pin(title, spot, self.screen);
+
+        let (seen, room) = (self.projection().rect(rect), Rect::of_size(self.screen).grown(-MARGIN));
+        let bottom = room.bottom - TOOLBAR;
+        let across = match seen.width() <= room.width() {
+            true => (room.left - seen.left).max(0.0) + (room.right - seen.right).min(0.0),
+            false => room.centre().x - seen.centre().x,
+        };
+        self.camera.pan(across, (bottom - seen.bottom).min(0.0).max(room.top - seen.top));
     }
 
     /// Pans and zooms to the item, unless it can already be read where it is.

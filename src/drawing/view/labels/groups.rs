@@ -5,17 +5,20 @@ use crate::drawing::view::loop_state::StatePart;
 use crate::drawing::view::open_graph::OpenGraph;
 use crate::drawing::view::outline::{Group, GroupOrigin, OutlineLevel, OutlineMember};
 use crate::drawing::view::parts::ItemLabel;
-use crate::formats::Document;
-use crate::formats::jax::{self, Phase};
-use crate::graph::{Forwarding, NodeId, OpKind};
+use crate::graph::jax::{self, Phase};
+use crate::graph::{Forwarding, NodeId, OpKind, OriginSource};
 use crate::source::wording::{clipped, counted, grouped, printable};
+
+/// In percent of the nodes.
+const MOST: usize = 45;
+const NEARLY_ALL: usize = 90;
 
 /// `level` is the one in which the group is drawn.
 pub fn of_group(
     open: &OpenGraph,
     group: &Group,
     level: &OutlineLevel,
-    document: Option<&Document>,
+    python: Option<&dyn OriginSource>,
 ) -> ItemLabel<'static> {
     let (mut note, detail) = match group.origin {
         GroupOrigin::Stack(count) => (format!(" ×{}", grouped(count)), size(open, group)),
@@ -24,15 +27,18 @@ pub fn of_group(
         }
         GroupOrigin::Named | GroupOrigin::Run(..) => (String::new(), size(open, group)),
         GroupOrigin::Values => {
-            let values = group.nodes.iter().filter(|&&node| open.state.part(node) != Some(StatePart::Reshaping));
+            let values = group
+                .nodes
+                .iter()
+                .filter(|&&node| open.state.part(node) != Some(StatePart::Reshaping) && !open.is_copy_of_input(node));
             (String::new(), counted(values.count(), "value"))
         }
     };
     let title = match group.name.split_once(" … ") {
         Some((first, last)) => span(&jax::plain_scope(first), &jax::plain_scope(last)),
-        None if group.name.is_empty() => nameless(open, &group.nodes, level, document),
+        None if group.name.is_empty() => nameless(open, &group.nodes, level, python),
         None => match (jax::plain_scope(&group.name), Phase::of(&group.name)) {
-            (scope, Some(phase)) if scope.is_empty() => match python_function(open, &group.nodes, level, document) {
+            (scope, Some(phase)) if scope.is_empty() => match python_function(open, &group.nodes, level, python) {
                 Some(function) if phase != Phase::Recomputed => {
                     note = format!(" {}", phase.name());
                     function
@@ -60,10 +66,10 @@ fn size(open: &OpenGraph, group: &Group) -> String {
 }
 
 /// Its Python function or its heaviest ops, or with no ops the first name and the last.
-fn nameless(open: &OpenGraph, nodes: &[NodeId], level: &OutlineLevel, document: Option<&Document>) -> String {
+fn nameless(open: &OpenGraph, nodes: &[NodeId], level: &OutlineLevel, python: Option<&dyn OriginSource>) -> String {
     match nodes {
         &[first, .., last] if open.op(first).is_empty() => span(open.name(first), open.name(last)),
-        _ => python_function(open, nodes, level, document)
+        _ => python_function(open, nodes, level, python)
             .unwrap_or_else(|| work::of_stretch(open.flow, nodes.iter().map(|&node| open.at(node)))),
     }
 }
@@ -73,12 +79,13 @@ fn python_function(
     open: &OpenGraph,
     nodes: &[NodeId],
     level: &OutlineLevel,
-    document: Option<&Document>,
+    python: Option<&dyn OriginSource>,
 ) -> Option<String> {
-    let origins = document?.origins();
-    let own = work::python_functions(origins, nodes.iter().map(|&node| open.at(node)), 60);
+    let origins = python?.origins();
+    let own = work::python_functions(origins, nodes.iter().map(|&node| open.at(node)), MOST);
     let siblings = level.members.iter().flat_map(OutlineMember::nodes).filter(|_| !own.is_empty());
-    let common = work::python_functions(origins, Vec::from_iter(siblings.map(|&node| open.at(node))).into_iter(), 90);
+    let common =
+        work::python_functions(origins, Vec::from_iter(siblings.map(|&node| open.at(node))).into_iter(), NEARLY_ALL);
     let beyond = own.iter().zip(0..).filter(|&(function, depth)| common.get(depth) != Some(function));
     let name = beyond.map(|(function, _)| work::python_name(function)).filter(|name| !name.is_empty()).last()?;
     Some(printable(&clipped(&name, MAX_TITLE_LENGTH)).into_owned())

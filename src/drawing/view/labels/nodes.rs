@@ -8,7 +8,7 @@ use crate::drawing::view::loop_state::StatePart;
 use crate::drawing::view::open_graph::OpenGraph;
 use crate::drawing::view::outline::{OutlineLevel, within};
 use crate::drawing::view::parts::ItemLabel;
-use crate::formats::jax::{self, Phase};
+use crate::graph::jax::{self, Phase};
 use crate::graph::{Forwarding, Input, InputKind, Loop, NodeId, OpKind, StateRole, short_op};
 use crate::source::wording::{clipped, grouped, printable};
 
@@ -24,13 +24,15 @@ pub fn of_node<'a>(open: &OpenGraph<'a>, node: NodeId, level: &OutlineLevel) -> 
     let role = open.state.part(node).filter(|part| matches!(part, StatePart::Value(..) | StatePart::Access(_)));
     match (open.label(node), role.map(|part| part.role().name())) {
         (Some(label), role) => {
+            let role = role.or(open.is_copy_of_input(node).then(|| short_op(open.op(node))));
             let title = tail(within(level.path, label), MAX_TITLE_LENGTH);
-            let detail = open.flow.held_type(open.at(node), open.typing, &open.users);
-            let detail =
-                printable(&clipped(&open.model.describe(detail, MAX_NAME_LENGTH), MAX_NAME_LENGTH)).into_owned();
-            ItemLabel { title, note: role.map(|role| format!(" {role}")).unwrap_or_default(), detail: detail.into() }
+            ItemLabel {
+                title,
+                note: role.map(|role| format!(" {role}")).unwrap_or_default(),
+                detail: held_type(open, node),
+            }
         }
-        (None, Some(role)) => ItemLabel { title: role.into(), note: String::new(), detail: name },
+        (None, Some(role)) => ItemLabel { title: role.into(), note: String::new(), detail: held_type(open, node) },
         (None, None) if open.op(node).is_empty() => {
             ItemLabel { title: name, note: note(open, node), detail: "".into() }
         }
@@ -40,10 +42,16 @@ pub fn of_node<'a>(open: &OpenGraph<'a>, node: NodeId, level: &OutlineLevel) -> 
     }
 }
 
+fn held_type(open: &OpenGraph, node: NodeId) -> Cow<'static, str> {
+    let ty = open.model.describe(open.flow.held_type(open.at(node), open.typing, &open.users), MAX_NAME_LENGTH);
+    printable(&clipped(&ty, MAX_NAME_LENGTH)).into_owned().into()
+}
+
 /// The family that the node is coloured as.
 pub fn kind(open: &OpenGraph, node: NodeId) -> OpKind {
     match open.state.part(node) {
         Some(StatePart::Value(..)) => OpKind::Input,
+        _ if open.is_given(node) => OpKind::Input,
         _ => open.flow.apparent_kind(open.at(node)),
     }
 }
@@ -108,7 +116,7 @@ fn placed<'a>(open: &OpenGraph, node: NodeId, level: &OutlineLevel, name: Cow<'a
         return name;
     };
     let recomputed = Phase::of(rest).filter(|&phase| phase == Phase::Recomputed).map(Phase::name);
-    let part = jax::own_parts(rest).next().filter(|_| open.graph[node].forwarding != Some(Forwarding::Call));
+    let part = rest.split('/').take_while(|part| !part.contains("jit(")).flat_map(jax::own_parts).next();
     let words: Vec<Cow<str>> = recomputed.into_iter().chain(part).map(|word| tail(word, MAX_VALUE_LENGTH)).collect();
     if words.is_empty() { name } else { format!("{} · {name}", words.join(" ")).into() }
 }

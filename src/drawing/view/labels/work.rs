@@ -5,8 +5,7 @@ use std::cmp::Reverse;
 use rustc_hash::FxHashMap;
 
 use super::{MAX_NAME_LENGTH, tail};
-use crate::formats::jax;
-use crate::graph::{Forwarding, GraphId, Loop, NodeRef, OpKind, Origins, ValueFlow, short_op};
+use crate::graph::{Forwarding, GraphId, Loop, NodeRef, OpKind, Origins, ValueFlow, jax, short_op};
 use crate::source::wording::grouped;
 
 const MAX_OPS_NAMED: usize = 3;
@@ -80,7 +79,7 @@ pub fn of_body<'a>(flow: ValueFlow<'a>, at: NodeRef, known: &Loop) -> Option<&'a
 }
 
 pub fn trips(known: &Loop) -> String {
-    known.trips.and_then(|trips| trips.try_into().ok()).map_or("?".into(), grouped)
+    known.trips.map_or("?".into(), grouped)
 }
 
 /// The Python functions that `percent` of the nodes were made in, the outermost first.

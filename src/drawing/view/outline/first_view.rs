@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 use super::folds::without_numbers;
 use super::{Group, GroupOrigin, Outline, OutlineLevel, OutlineMember};
 use crate::drawing::view::open_graph::OpenGraph;
+use crate::graph::jax::Phase;
 use crate::graph::{Forwarding, NodeId};
 
 /// About what a laptop's screen holds at a zoom where labels can be read.
@@ -37,8 +38,10 @@ impl<'o> FirstView<'o> {
         let boxes = first.open_main_groups() + first.uncover_prominent_nodes();
         let (open, total) = (outline.open, total_weight(outline.open));
         let heaviest = outline.prominent.iter().copied().find(|&node| open.flow.weight(open.at(node)) > total / 2);
-        first.caller =
-            heaviest.filter(|&node| open.graph[node].forwarding == Some(Forwarding::Call) || boxes <= ROOM_FOR_A_LOOP);
+        first.caller = heaviest.filter(|&node| {
+            open.graph[node].forwarding == Some(Forwarding::Call)
+                || boxes <= ROOM_FOR_A_LOOP && outline.prominent.len() == 1
+        });
         first
     }
 
@@ -55,8 +58,10 @@ impl<'o> FirstView<'o> {
         let (outline, mut level) = (self.outline, &self.outline.top);
         let (mut boxes, mut ranks) = (level.members.len(), level.ranks);
         while let Some(group) = main_group(outline, level) {
-            let is_needed = boxes <= TOO_FEW_BOXES && group.nodes.len() * 2 > outline.size;
             level = outline.level(group);
+            // The forward pass is the model, which is worth some scrolling.
+            let is_model = Phase::of(&group.name) == Some(Phase::Forward) && level.members.len() <= MAX_BOXES / 2;
+            let is_needed = is_model || boxes <= TOO_FEW_BOXES && group.nodes.len() * 2 > outline.size;
             ranks += level.ranks;
             if !is_needed && (boxes + level.members.len() - 1 > MAX_BOXES || ranks > MAX_RANKS) {
                 break;
@@ -74,8 +79,13 @@ impl<'o> FirstView<'o> {
         while let Some(level) = levels.pop().filter(|_| !outline.prominent.is_empty()) {
             for group in level.members.iter().filter(|it| outline.is_prominent(it)).filter_map(OutlineMember::as_group)
             {
-                levels.push(outline.level(group));
-                added += if self.groups.insert(&group.key) { outline.level(group).members.len() - 1 } else { 0 };
+                // A named group says that it has a loop, which is enough if there is much else in it.
+                let inner = outline.level(group);
+                if self.groups.contains(&*group.key) || group.name.is_empty() || inner.members.len() <= ROOM_FOR_A_LOOP
+                {
+                    added += if self.groups.insert(&group.key) { inner.members.len() - 1 } else { 0 };
+                    levels.push(inner);
+                }
             }
         }
         added

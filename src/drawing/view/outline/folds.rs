@@ -19,19 +19,28 @@ const MIN_GAP: usize = 5;
 const MIN_RUN: usize = 12;
 const MAX_RUNS: usize = 8;
 
-/// A prominent member is left out of the groups that have only positions to go by.
-pub fn fold(row: &mut MemberRow, is_prominent: &dyn Fn(&OutlineMember) -> bool) {
+/// What the groups that have only positions to go by must respect.
+pub struct Constraints<'c> {
+    /// Such a member is left out of them.
+    pub is_prominent: &'c dyn Fn(&OutlineMember) -> bool,
+    /// The keys that the user has opened or closed. Those that are of runs keep their ends, whatever is edited.
+    pub keys: &'c [String],
+    /// Whether the lone nodes have no names to be read by, as in a module, and so are better grouped early.
+    pub are_nameless: bool,
+}
+
+pub fn fold(row: &mut MemberRow, constraints: &Constraints) {
     for numbers in 1..=3 {
         if row.members.len() > FEW {
             row.fold(families(row, numbers));
         }
     }
     row.fold(stacks(row));
-    if is_crowded(row) {
-        row.fold(gaps(row, is_prominent));
+    if is_crowded(row) || constraints.are_nameless && row.members.len() > FEW {
+        row.fold(gaps(row, constraints.is_prominent));
     }
     if is_crowded(row) {
-        row.fold(runs(row, is_prominent));
+        row.fold(runs(row, constraints));
     }
 }
 
@@ -118,7 +127,7 @@ fn gaps(row: &MemberRow, is_prominent: &dyn Fn(&OutlineMember) -> bool) -> Vec<S
 }
 
 /// A few stretches of about equal length, cut where the fewest values are live.
-fn runs(row: &MemberRow, is_prominent: &dyn Fn(&OutlineMember) -> bool) -> Vec<Stretch> {
+fn runs(row: &MemberRow, &Constraints { is_prominent, keys, .. }: &Constraints) -> Vec<Stretch> {
     let length = row.members.len();
     let count = (length / MIN_RUN).clamp(2, MAX_RUNS);
     let live = live_values(row);
@@ -127,7 +136,11 @@ fn runs(row: &MemberRow, is_prominent: &dyn Fn(&OutlineMember) -> bool) -> Vec<S
         (even - slack..=even + slack).min_by_key(|&at| (live[at], at.abs_diff(even))).unwrap_or(even)
     };
     let around_prominent = (0..length).filter(|&at| is_prominent(&row.members[at])).flat_map(|at| [at, at + 1]);
-    let mut cuts: Vec<usize> = (0..=count).map(cut).chain(around_prominent).collect();
+    let kept = row.ranges_of(keys);
+    let is_clear =
+        |&at: &usize| kept.iter().all(|it| at + length / count / 3 < it.start || at > it.end + length / count / 3);
+    let ends = kept.iter().flat_map(|range| [range.start, range.end]).chain([0, length]);
+    let mut cuts: Vec<usize> = (1..count).map(cut).filter(is_clear).chain(ends).chain(around_prominent).collect();
     cuts.sort_unstable();
     let ranges: Vec<_> = cuts.windows(2).map(|pair| pair[0]..pair[1]).filter(|range| range.len() > 1).collect();
     let count = ranges.len();

@@ -62,12 +62,30 @@ impl<'a> MemberRow<'a> {
         self.move_links(&positions);
     }
 
-    fn merge(&self, members: Vec<OutlineMember>, stretch: Stretch) -> OutlineMember<'a> {
-        let key_at = |position: usize| match &members[position] {
+    /// The stretches that have one of these keys and lie in no other, apart from the whole row.
+    pub fn ranges_of(&self, keys: &[String]) -> Vec<Range<usize>> {
+        let members = self.members.iter().take(if keys.iter().any(|key| key.contains("..")) { usize::MAX } else { 0 });
+        let positions: FxHashMap<&str, usize> = members.map(|member| self.key_of(member)).zip(0..).collect();
+        let range = |key: &String| {
+            key.match_indices("..")
+                .find_map(|(at, _)| Some(*positions.get(&key[..at])?..positions.get(&key[at + 2..])? + 1))
+        };
+        let mut ranges: Vec<_> =
+            keys.iter().filter_map(range).filter(|it| (2..self.members.len()).contains(&it.len())).collect();
+        ranges.sort_unstable_by_key(|range| (range.start, usize::MAX - range.end));
+        ranges.dedup_by(|later, earlier| later.start < earlier.end);
+        ranges
+    }
+
+    fn key_of<'m>(&'m self, member: &'m OutlineMember) -> &'m str {
+        match member {
             OutlineMember::Node(node) => self.open.name(*node),
             OutlineMember::Group(group) => &group.key,
-        };
-        let key = format!("{}..{}", key_at(0), key_at(members.len() - 1));
+        }
+    }
+
+    fn merge(&self, members: Vec<OutlineMember>, stretch: Stretch) -> OutlineMember<'a> {
+        let key = format!("{}..{}", self.key_of(&members[0]), self.key_of(&members[members.len() - 1]));
         let nodes = members.iter().flat_map(OutlineMember::nodes).copied().collect();
         OutlineMember::group(nodes, key, stretch.origin, stretch.name, self.depth)
     }

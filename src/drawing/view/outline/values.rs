@@ -8,6 +8,8 @@ use crate::graph::{Forwarding, NodeId, OpKind, StateRole};
 
 /// No more values than this are shown one by one.
 const FEW_NAMED: usize = 6;
+/// The same for the leaves of a tree, where they would stand among nodes that work.
+const FEW_AMONG_OTHERS: usize = 3;
 const FEW_OF_A_ROLE: usize = 2;
 const FEW_CARRIED: usize = 6;
 
@@ -46,7 +48,8 @@ pub fn by_path<'a>(open: &OpenGraph<'a>, members: &mut Vec<OutlineMember<'a>>, p
         OutlineMember::Node(node) => scopes::child(path, folder(open, node)?),
         OutlineMember::Group(_) => None,
     };
-    if members.iter().filter(|member| child(member).is_some()).count() <= FEW_NAMED {
+    let named = members.iter().filter(|member| child(member).is_some()).count();
+    if named <= if path.is_empty() { FEW_AMONG_OTHERS } else { FEW_NAMED } {
         return;
     }
     let mut children: BTreeMap<&str, Vec<NodeId>> = BTreeMap::new();
@@ -54,6 +57,9 @@ pub fn by_path<'a>(open: &OpenGraph<'a>, members: &mut Vec<OutlineMember<'a>>, p
         child(member).map(|child| children.entry(child).or_default().extend(member.nodes())).is_none()
     });
     members.extend(children.into_iter().map(|(child, nodes)| {
+        if let [only] = nodes[..] {
+            return OutlineMember::Node(only);
+        }
         let name = scopes::within(path, shared_path(open, &nodes)).into();
         OutlineMember::group(nodes, format!("{key}={child}"), GroupOrigin::Values, name, depth)
     }));
@@ -61,7 +67,8 @@ pub fn by_path<'a>(open: &OpenGraph<'a>, members: &mut Vec<OutlineMember<'a>>, p
 
 /// A named value's path, without its last part.
 fn folder<'a>(open: &OpenGraph<'a>, node: NodeId) -> Option<&'a str> {
-    let is_value = open.graph[node].kind == OpKind::Input || open.graph[node].forwarding == Some(Forwarding::Return);
+    let is_value = open.graph[node].kind == OpKind::Input
+        || matches!(open.graph[node].forwarding, Some(Forwarding::Return | Forwarding::Copy));
     let label = (is_value || open.state.part(node).is_some()).then(|| open.label(node))??;
     Some(label.rsplit_once('/').map_or("", |(folder, _)| folder))
 }

@@ -1,6 +1,7 @@
 mod as_they_come;
 mod limits;
 mod quoted;
+mod value_flow;
 mod weights;
 mod whole_file;
 

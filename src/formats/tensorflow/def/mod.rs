@@ -41,7 +41,7 @@ pub struct GraphDef<'a> {
     pub is_damaged: bool,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct NodeDef<'a> {
     pub name: SpannedStr<'a>,
     pub op: SpannedStr<'a>,

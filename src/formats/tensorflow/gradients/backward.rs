@@ -6,6 +6,7 @@ use super::builder::{FormulaValue, NodeBuilder, TensorRef};
 use super::codes::{CUSTOM_GRADIENT, NO_GRADIENT, ZERO_GRADIENT};
 use super::evaluate::RuleContext;
 use super::forward::{Forward, ForwardOutput};
+use super::inline::COPIES;
 use super::rules::GradientRule;
 use crate::formats::tensorflow::def::{AttrValue, DType};
 use crate::graph::{NodeId, Order};
@@ -166,7 +167,9 @@ impl<'b, 'a> Backward<'b, 'a> {
     }
 
     fn open_group(&mut self, node: NodeId) {
-        self.builder.open_group(format!("{}/{}_grad", self.scope, self.forward.name(node)));
+        let name = self.forward.name(node);
+        let original = name.strip_prefix(&format!("{}/{COPIES}/", self.scope)).unwrap_or(name);
+        self.builder.open_group(format!("{}/{original}_grad", self.scope));
     }
 
     fn report(&mut self, node: NodeId, diagnostic: Diagnostic, label: &str) {
@@ -179,7 +182,7 @@ impl<'b, 'a> Backward<'b, 'a> {
 fn remedy(forward: &Forward, node: NodeId) -> &'static str {
     match forward.graph.calls(node).len() {
         _ if forward.checked[node].is_faulty => "repair the node first",
-        1 => "inline the call first, as `convert_variables_to_constants_v2` does",
+        1 => "a function that is recursive, has attributes or has a gradient function of its own cannot be inlined",
         _ => "choose an x after this node, or a y before it",
     }
 }

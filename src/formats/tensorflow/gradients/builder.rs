@@ -117,7 +117,11 @@ impl NodeBuilder {
     }
 
     /// The nodes that `results` need, in protobuf text, and the name of each result.
-    pub fn finish<'a>(self, results: &[TensorRef], old_name: &dyn Fn(NodeId) -> &'a str) -> (String, Vec<String>) {
+    pub fn finish<'a>(
+        self,
+        results: &[TensorRef],
+        old_name: &mut dyn FnMut(NodeId) -> &'a str,
+    ) -> (String, Vec<String>) {
         let mut is_needed = vec![false; self.nodes.len()];
         let mut pending = results.to_vec();
         while let Some(tensor) = pending.pop() {
@@ -129,7 +133,7 @@ impl NodeBuilder {
         }
         let mut counts: FxHashMap<(&str, &str), usize> = FxHashMap::default();
         let (mut text, mut names) = (String::new(), vec![String::new(); self.nodes.len()]);
-        let name_of = |tensor: &TensorRef, names: &[String]| match tensor.node {
+        let mut name_of = |tensor: &TensorRef, names: &[String]| match tensor.node {
             NodeOrigin::Old(node) => old_name(node).to_string(),
             NodeOrigin::New(index) => names[index].clone(),
         };

@@ -1,19 +1,23 @@
 //! Reverse-mode gradients of the main graph, as new nodes.
 //!
-//! `backward` walks from the outputs to the inputs. At each node `evaluate` follows the op's formulas in `rules.txt`,
+//! `inline` opens the calls. `backward` walks from the outputs to the inputs. At each node `evaluate` follows the op's formulas in `rules.txt`,
 //! and `builder` makes the nodes that they call for.
 
 mod backward;
 mod builder;
 mod codes;
+mod copies;
 mod einsum;
 mod evaluate;
 mod forward;
+mod inline;
 mod prefix;
 mod rules;
 mod tensors;
 #[cfg(test)]
 mod tests;
+
+use std::collections::BTreeSet;
 
 use backward::Backward;
 use codes::NO_GRADIENT;
@@ -54,15 +58,20 @@ impl Differentiator for GraphDefDifferentiator<'_> {
 
 /// The new nodes, in protobuf text, and a summary of them.
 fn differentiate(text: &str, form: Form, request: &GradientRequest) -> Result<(String, Gradients), Vec<Diagnostic>> {
-    let file = decode::file(&mut *form.input(text).reader(form.envelope.message()), form.envelope);
-    let (checked, mut model) = check::check(&file.graph, &mut Vec::new());
+    let read = || decode::file(&mut *form.input(text).reader(form.envelope.message()), form.envelope).graph;
+    let original = read();
+    let (checked, model) = check::check(&original, &mut Vec::new());
     let scope = scope(&model, &request.prefix).map_err(|conflict| vec![*conflict])?;
+    let mut file = read();
+    file.nodes = inline::inlined(&checked, &model, &scope, &request.ys);
+    let (checked, mut model) = check::check(&file, &mut Vec::new());
     // A shape that is only being tried must leave no mark on the file.
     shapes::infer(&checked, &mut model, &Options::default(), &mut Vec::new());
     let graph = &model[GraphId::MAIN];
     let forward = Forward { model: &model, graph, checked: &checked[GraphId::MAIN], users: Users::new(graph) };
 
-    let nodes: FxHashMap<&str, NodeId> = graph.ids().rev().map(|node| (forward.name(node), node)).collect();
+    let nodes: FxHashMap<&str, NodeId> =
+        graph.ids().take(original.nodes.len()).rev().map(|node| (forward.name(node), node)).collect();
     let find_all = |names: &[String], role| {
         let found = names.iter().map(|name| find(&forward, &nodes, name, role));
         found.collect::<Result<Vec<_>, _>>().map_err(|error| vec![*error])
@@ -75,8 +84,14 @@ fn differentiate(text: &str, form: Form, request: &GradientRequest) -> Result<(S
     if !errors.is_empty() {
         return Err(errors);
     }
-    let (nodes, tensors) = backward.builder.finish(&results, &|node| forward.name(node));
-    if let Some(reason) = file.graph.is_tfjs.then(|| objection_of_tfjs(&nodes)).flatten() {
+    let mut read = Vec::new();
+    let (nodes, tensors) = backward.builder.finish(&results, &mut |node| {
+        read.push(node);
+        forward.name(node)
+    });
+    let nodes =
+        copies::written(&forward, &checked, original.nodes.len(), read, (text, form)).map_err(|it| vec![*it])? + &nodes;
+    if let Some(reason) = file.is_tfjs.then(|| objection_of_tfjs(&nodes)).flatten() {
         let error = Diagnostic::error(NO_GRADIENT, format!("TF.js could not run these gradients: {reason}"));
         return Err(vec![
             error.hint("add them to the TensorFlow model that this was converted from, or use `tf.grads`"),
@@ -107,7 +122,7 @@ fn find(
     let Some(&node) = nodes.get(name) else {
         let mut error =
             Diagnostic::error(UNDEFINED_NAME, format!("the main graph has no node `{}`", clipped(name, 200)));
-        let nearest = Suggester::default().nearest(name, forward.graph.ids().map(|node| forward.name(node)));
+        let nearest = Suggester::default().nearest(name, nodes.keys().copied().collect::<BTreeSet<_>>());
         error.hint = nearest.map(|nearest| format!("did you mean `{nearest}`?"));
         return Err(error.into());
     };

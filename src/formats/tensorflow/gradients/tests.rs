@@ -206,3 +206,36 @@ fn every_code_is_in_the_manual() {
     let manual = include_str!("../../../../docs/gradients.md");
     assert!(codes::ALL.iter().all(|code| manual.contains(&format!("`{}`", code.0))));
 }
+
+/// `y` calls `outer` on `x`, which calls `inner` twice in a row. `inner` has these nodes, and returns `out`.
+fn calling(inner: &str) -> String {
+    let call = |function: &str| format!("| f=func{{name:'{function}'}} Tin=list{{type:1}} Tout=list{{type:1}}");
+    let function = |name: &str, body: &str, returned: &str| {
+        let nodes = graph(body).replace("node {", "node_def {").replace("versions { producer: 2000 }", "");
+        let signature = format!("name: '{name}' input_arg {{ name: 'a' type: 1 }} output_arg {{ name: 'r' type: 1 }}");
+        format!("function {{ signature {{ {signature} }} {nodes} ret {{ key: 'r' value: '{returned}' }} }}")
+    };
+    let twice = format!("one = PartitionedCall a {0}; two = PartitionedCall one:output:0 {0}", call("inner"));
+    let library = function("outer", &twice, "two:output:0") + &function("inner", inner, "out:z:0");
+    format!("{}library {{ {library} }}\n", graph(&format!("x[]; y = PartitionedCall x {}", call("outer"))))
+}
+
+#[test]
+fn gradients_go_through_calls_and_copy_only_what_they_read() {
+    let text = calling("idle = Neg a; out = Mul a a");
+    let (gradients, extended, _) = extended(&text, &request("y", "x"));
+    let added = &extended[text.len()..];
+    assert!(
+        added.contains("gradients/forward/y/one/out") && !added.contains("idle") && !added.contains("forward/y/two")
+    );
+    let runnable = graph("x[]; y = Identity x") + added;
+    assert_eq!(run(&runnable, 3.0, &gradients.tensors[0]), 4.0 * 27.0);
+}
+
+#[test]
+fn a_random_value_inside_a_call_is_not_drawn_again() {
+    let noise =
+        "size = Shape a; noise = RandomUniform size:output:0 | T=type:3 dtype=type:1; out = Mul a noise:output:0";
+    let errors = differentiate(&calling(noise), FORM, &request("y", "x")).err().unwrap();
+    assert!(errors[0].message.ends_with("`RandomUniform` there would not give the same again"), "{errors:?}");
+}

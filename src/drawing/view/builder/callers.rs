@@ -1,10 +1,10 @@
 //! Opens a call, a fusion, a loop or a branch in place.
 
-use super::builder::{GraphVisit, PendingGraph, ViewBuilder};
-use super::callees::{FaultCount, sole_op};
-use super::open_graph::OpenGraph;
-use super::parts::{ItemLabel, identity};
-use super::{Fold, ItemId, ItemRole, Subject, ViewItem, labels};
+use super::{GraphVisit, PendingGraph, ViewBuilder};
+use crate::drawing::view::callees::{FaultCount, sole_op};
+use crate::drawing::view::open_graph::OpenGraph;
+use crate::drawing::view::parts::{ItemLabel, identity};
+use crate::drawing::view::{Fold, ItemId, ItemRole, Subject, ViewItem, labels};
 use crate::graph::{CallSite, NodeId, NodeRef};
 use crate::source::wording::counted;
 

@@ -6,7 +6,9 @@ use std::borrow::Cow;
 /// slashes, and XLA joins the names of merged instructions with semicolons.
 pub fn scope_of(op_name: &str) -> &str {
     let path = &op_name[..memchr::memchr2(b';', b'[', op_name.as_bytes()).unwrap_or(op_name.len())];
-    path.rsplit_once('/').map_or("", |(scope, _)| scope)
+    let (scope, last) = path.rsplit_once('/').unwrap_or(("", path));
+    // A call is named after its function, and that part may be the only one that says which pass it is in.
+    if last.ends_with(')') && unnamed_pass(last).is_some() { path } else { scope }
 }
 
 /// `params/up/kernel`, of `params['params']['up']['kernel']`.
@@ -73,6 +75,18 @@ pub fn plain_scope(scope: &str) -> Cow<'_, str> {
 /// Whether a part of a scope is that of a whole jitted function.
 pub fn is_jitted(part: &str) -> bool {
     part.starts_with("jit(") || part.starts_with("pjit(")
+}
+
+/// `jvp()`, for a part of a scope that is in the forward pass and in no scope of the user's: that, or `jvp(jit(log))`.
+/// Likewise for the backward pass.
+pub fn unnamed_pass(part: &str) -> Option<&'static str> {
+    let (name, phase) = unwrapped(part);
+    let pass = match phase? {
+        Phase::Forward => "jvp()",
+        Phase::Backward => "transpose(jvp())",
+        Phase::Recomputed => return None,
+    };
+    (name.is_empty() || part.contains("jit(")).then_some(pass)
 }
 
 /// `LM` and backward, of `transpose(jvp(LM))`.

@@ -1,60 +1,57 @@
 //! Walks the open groups and callees, and makes a box for each of their members.
 
+mod callers;
+
+use std::collections::BTreeSet;
+
 use rustc_hash::FxHashMap;
 
 use super::callees::{CalleeFaults, FaultCount};
-use super::callers::CalleeRoom;
-use super::open_graph::{OpenGraph, Setting};
+use super::drawn_graph::DrawnGraph;
+use super::indexed_graph::IndexedGraph;
+use super::open_graph::OpenGraph;
 use super::outline::{FirstView, Group, GroupOrigin, Outline, OutlineLevel, OutlineMember, SMALL_GRAPH};
 use super::parts::{Placement, identity};
 use super::trace::Traced;
 use super::{Fold, Folding, ItemId, ItemNode, ItemRole, Subject, View, ViewItem, edges, labels, stubs};
 use crate::graph::{CallFrame, CallSite, Caller, Forwarding, NodeId, NodePath};
+use callers::CalleeRoom;
+pub use callers::MAX_CALL_DEPTH;
 
 /// A limit on opening callees in place, which recursion would otherwise allow without end.
 const MAX_NODES: usize = 1_000_000;
 
 pub struct ViewBuilder<'a> {
-    pub(super) view: View,
-    pub(super) folding: Folding,
+    view: View,
+    folding: Folding,
     /// A node to bring into view by opening whatever hides it.
     target: Option<&'a NodePath>,
     traced: Option<Traced>,
-    pub(super) callee_faults: CalleeFaults<'a>,
-    pub(super) pending: Vec<PendingGraph<'a>>,
+    callee_faults: CalleeFaults<'a>,
+    pending: Vec<PendingGraph<'a>>,
     /// In the order of [`View::open_graphs`].
-    pub(super) drawn: Vec<DrawnGraph<'a>>,
+    drawn: Vec<DrawnGraph<'a>>,
 }
 
 /// A graph that is to be drawn.
-pub struct PendingGraph<'a> {
-    pub subject: Subject<'a>,
-    pub calls: Vec<CallSite>,
+struct PendingGraph<'a> {
+    subject: Subject<'a>,
+    calls: Vec<CallSite>,
     /// The position of its caller's graph among those that are drawn.
-    pub outer: Option<usize>,
-    pub frame: Option<ItemId>,
+    outer: Option<usize>,
+    frame: Option<ItemId>,
     /// The prefix of every fold key in this graph, made of the calls that lead to it.
-    pub prefix: String,
+    prefix: String,
     /// The callees start open only if they and the graph have no more nodes than this.
-    pub room: usize,
-}
-
-/// A graph whose boxes have been made.
-pub struct DrawnGraph<'a> {
-    pub open: OpenGraph<'a>,
-    /// The box that shows or hides each node, unless it is folded or inlined.
-    pub boxes: Vec<Option<ItemId>>,
-    pub outer: Option<usize>,
-    /// The calls and fusions that edges pass through, each with the position of its callee.
-    pub callees: FxHashMap<NodeId, usize>,
+    room: usize,
 }
 
 /// What the boxes of one graph are made from.
-pub struct GraphVisit<'v, 'a> {
-    pub pending: &'v PendingGraph<'a>,
-    pub open: &'v OpenGraph<'a>,
-    pub first_view: &'v FirstView<'v>,
-    pub room: CalleeRoom,
+struct GraphVisit<'v, 'a> {
+    pending: &'v PendingGraph<'a>,
+    open: &'v OpenGraph<'a>,
+    first_view: &'v FirstView<'v>,
+    room: CalleeRoom,
 }
 
 impl<'a> ViewBuilder<'a> {
@@ -87,13 +84,13 @@ impl<'a> ViewBuilder<'a> {
     }
 
     fn add_boxes(&mut self, pending: &PendingGraph<'a>, open: &OpenGraph<'a>) -> Vec<Option<ItemId>> {
-        let asked = |keys: &std::collections::BTreeSet<String>| {
+        let asked = |keys: &BTreeSet<String>| {
             keys.iter().filter_map(|key| key.strip_prefix(&pending.prefix)).map(String::from).collect::<Vec<_>>()
         };
-        let (opened, closed) = (asked(&self.folding.opened), asked(&self.folding.closed));
-        let is_plain = pending.calls.is_empty() && self.folding.trace.is_none();
-        let asked: Vec<&str> = opened.iter().chain(&closed).filter(|_| is_plain).map(String::as_str).collect();
-        let outline = Outline::new(open, self.folding.flat, &asked);
+        let opened = asked(&self.folding.opened);
+        let keys = [opened.clone(), asked(&self.folding.closed)].concat();
+        let outline =
+            Outline::new(open, self.folding.flat, &keys, pending.calls.is_empty() && self.folding.trace.is_none());
         let first_view = FirstView::new(&outline, &opened);
         let visit = GraphVisit { pending, open, first_view: &first_view, room: CalleeRoom::new(open, pending.room) };
         let wanted =
@@ -159,7 +156,8 @@ impl<'a> ViewBuilder<'a> {
             Some((outer, &site)) => [&outer.callers[..], &[Caller { graph: outer.id, site }]].concat(),
             None => subject.callers.to_vec(),
         };
-        OpenGraph::new(*subject, Setting { callers, outer, is_flat: self.folding.flat, focus })
+        let indexed = IndexedGraph::new(*subject, callers, focus, outer.is_some());
+        if self.folding.flat { OpenGraph::flat(indexed) } else { OpenGraph::new(indexed, outer) }
     }
 
     /// Whether a folded node gets a box after all.
@@ -182,11 +180,11 @@ impl<'a> ViewBuilder<'a> {
         Some(target.calls.strip_prefix(&pending.calls[..])?.first().map_or(target.node, |call| call.node))
     }
 
-    pub(super) fn next_call(&self, pending: &PendingGraph) -> Option<CallSite> {
+    fn next_call(&self, pending: &PendingGraph) -> Option<CallSite> {
         self.target?.calls.strip_prefix(&pending.calls[..])?.first().copied()
     }
 
-    pub(super) fn fold(&mut self, key: &str, at_first: bool, is_wanted: bool) -> Fold {
+    fn fold(&mut self, key: &str, at_first: bool, is_wanted: bool) -> Fold {
         if is_wanted && !self.folding.is_open(key, at_first) {
             self.folding.set_open(key, true);
         }
@@ -220,7 +218,7 @@ impl<'a> ViewBuilder<'a> {
             identity: identity(&self.view.texts[fold.key], ""),
             ..ViewItem::default()
         };
-        self.view.add(item, labels::of_group(open, group, level, visit.pending.subject.document))
+        self.view.add(item, labels::of_group(open, group, level, visit.pending.subject.python))
     }
 
     fn add_node(
@@ -256,7 +254,7 @@ impl<'a> ViewBuilder<'a> {
 }
 
 impl PendingGraph<'_> {
-    pub fn caller_key(&self, open: &OpenGraph, node: NodeId) -> String {
+    fn caller_key(&self, open: &OpenGraph, node: NodeId) -> String {
         format!("{}{}()", self.prefix, open.name(node))
     }
 }
