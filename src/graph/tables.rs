@@ -19,6 +19,8 @@ pub struct Graph {
     pub returns: Vec<Option<Output>>,
     /// How often the bodies of its loops run, where the file says so.
     pub trip_counts: FxHashMap<NodeId, u64>,
+    /// The integers that loops start with, where constant folding has found them.
+    pub folded_integers: FxHashMap<Output, i64>,
     /// In an excerpt, the nodes that only stand for values which are defined outside it. In source order.
     pub outside: Vec<NodeId>,
     /// Whether source order is the order in which the compiler chose to run the nodes.

@@ -64,6 +64,7 @@ impl Merged {
         let mut graph = Graph::new(source.name, source.name_span);
         (graph.results, graph.is_scheduled) = (source.results.clone(), source.is_scheduled);
         (graph.returns, graph.trip_counts) = (source.returns.clone(), source.trip_counts.clone());
+        graph.folded_integers = source.folded_integers.clone();
         for node in source.ids() {
             let before = diff.partner(NEW, NodeRef { graph: id, node });
             let producers = before.into_iter().flat_map(|NodeRef { graph, node }| {

@@ -12,7 +12,7 @@ fn arrows(pairs: impl IntoIterator<Item = (u32, u32)>) -> Vec<Arrow> {
 }
 
 fn lay_out(sizes: &[Size], arrows: &[Arrow], spacing: Spacing) -> Layout {
-    lay_out_framed(sizes, arrows, spacing, &[], &[])
+    lay_out_framed(sizes, arrows, spacing, [&[], &[]], &EarlierPlaces::default())
 }
 
 fn draw(boxes: u32, pairs: impl IntoIterator<Item = (u32, u32)>) -> Layout {
@@ -96,7 +96,7 @@ proptest! {
         let [a, b, c, d] = inner.map(|id| u32::from(id) % boxes);
         sizes.extend([Size::default(); 4]);
         arrows.extend(self::arrows([(top[0], a), (top[1], b), (c, bottom[0]), (d, bottom[1])]));
-        let layout = lay_out_framed(&sizes, &arrows, SPACING, &top, &bottom);
+        let layout = lay_out_framed(&sizes, &arrows, SPACING, [&top, &bottom], &EarlierPlaces::default());
         let height = layout.size.height;
         let ys: Vec<f64> = layout.centres.iter().map(|centre| centre.y).collect();
         let (inside, on_frame) = ys.split_at(boxes as usize);
@@ -189,7 +189,7 @@ fn a_ring_is_broken_where_it_returns_to_its_entry() {
 
 #[test]
 fn a_pinned_box_with_an_input_is_not_held() {
-    let layout = lay_out_framed(&[BOX; 2], &arrows([(0, 1)]), SPACING, &[1], &[0]);
+    let layout = lay_out_framed(&[BOX; 2], &arrows([(0, 1)]), SPACING, [&[1], &[0]], &EarlierPlaces::default());
     assert_eq!(layout, draw(2, [(0, 1)]));
 }
 

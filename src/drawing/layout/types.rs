@@ -34,6 +34,13 @@ pub struct Spacing {
     pub between_ranks: f64,
 }
 
+/// The x that boxes and arrows had in an earlier drawing. Either list may end early.
+#[derive(Default)]
+pub struct EarlierPlaces {
+    pub boxes: Vec<Option<f64>>,
+    pub arrows: Vec<Option<f64>>,
+}
+
 /// Everything lies between the origin and `size`, with y growing downwards.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Layout {

@@ -65,8 +65,6 @@ fn is_repetition(open: &IndexedGraph, node: NodeId) -> bool {
     open.flow.principal(open.at(node)).kind == OpKind::Movement
         && open.graph.inputs(node).len() == 1
         && open.graph[node].forwarding != Some(Forwarding::Call)
-        && (elements(open, node).is_some_and(|count| count > 1)
-            || open.graph[node].forwarding == Some(Forwarding::Copy))
 }
 
 fn elements(open: &IndexedGraph, node: NodeId) -> Option<u64> {

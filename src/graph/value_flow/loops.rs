@@ -253,8 +253,8 @@ impl ValueFlow<'_> {
             Some((side, self.state_index(known, &found, 1).filter(|_| is_inside)?))
         };
         let (side, index) = counter(0).or_else(|| counter(1))?;
-        let first = self.source(self.first_state(Vec::new(), at, index)?);
-        let (range, start) = (self.integer_range(&first)?, self.integer(first)?);
+        let first = self.first_state(Vec::new(), at, index)?;
+        let (range, start) = (self.integer_range(&self.source(first.clone()))?, self.integer(first)?);
         let (step, bound) = (self.increment(at, known, index)?, self.integer(operands[1 - side].clone())?);
         // How far the left operand is below the right one, and how much nearer each step brings it.
         let (gap, pace) = if side == 0 { (bound - start, step) } else { (start - bound, -step) };

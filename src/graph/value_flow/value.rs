@@ -88,10 +88,16 @@ impl<'a> ValueFlow<'a> {
     }
 
     /// The number, if the value is a constant integer.
-    pub(super) fn integer(self, value: Value) -> Option<i128> {
-        let source = self.source(value);
-        let node = self.node(&source);
-        self.integer_range(&source).filter(|_| node.kind == OpKind::Constant)?;
+    pub(super) fn integer(self, mut value: Value) -> Option<i128> {
+        for _ in 0..MAX_STEPS {
+            if let Some(&folded) = self.model[value.graph].folded_integers.get(&value.output) {
+                return Some(folded.into());
+            } else if self.step(&mut value, Pursuit { leaves: true, through: &[] }).is_none() {
+                break;
+            }
+        }
+        let node = self.node(&value);
+        self.integer_range(&value).filter(|_| node.kind == OpKind::Constant)?;
         self.model.names[node.caption].parse().ok()
     }
 

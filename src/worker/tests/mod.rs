@@ -4,6 +4,7 @@ mod calls;
 mod comparing;
 mod editing;
 mod inspecting;
+mod models;
 mod navigation;
 mod sharing;
 

@@ -3,6 +3,7 @@
 //! One order serves every rank, so strands never cross each other. Only the links between them cross anything.
 
 mod crossings;
+mod earlier;
 mod segment_graph;
 mod sequence;
 mod sift;
@@ -24,6 +25,8 @@ use sweep::{Heading, Median};
 const SIFTING_PER_STRAND: usize = 7000;
 const STRANDS_SWEPT: usize = 800;
 const SWEEPS_PER_RUN: usize = 4;
+/// So many more crossings are worth it, to keep boxes where they were.
+const SPARE_CROSSINGS: u64 = 2;
 /// Multiplying by this shuffles keys, the same way on every platform.
 const GOLDEN_RATIO: u32 = 0x9E37_79B9;
 
@@ -45,6 +48,15 @@ pub fn candidates(layers: &Layers, effort: Effort) -> Vec<StrandOrder> {
     tidy::tidy(&segment_graph, &mut orders);
     orders.sort_by_key(|order| (order.crossings, order.inversions));
     orders
+}
+
+/// Leaves only the earlier order, unless it now crosses clearly more than the best does. `xs` are by piece.
+pub fn prefer_earlier(orders: &mut Vec<StrandOrder>, layers: &Layers, xs: &[Option<f64>]) {
+    let Some(positions) = earlier::positions(layers, xs).filter(|_| layers.strands > 1) else { return };
+    let crossings = crossings::count(&SegmentGraph::new(layers), &positions);
+    if crossings <= orders[0].crossings + orders[0].crossings / 4 + SPARE_CROSSINGS {
+        *orders = vec![StrandOrder { positions, crossings, inversions: 0 }];
+    }
 }
 
 /// A sort key for each strand: boxes in source order, and each lane among the other users of its producer.

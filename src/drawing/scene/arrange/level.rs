@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use crate::drawing::layout::{self, Arrow, Layout, Point, Size};
+use crate::drawing::layout::{self, Arrow, EarlierPlaces, Layout, Point, Size};
 use crate::drawing::scene::geometry::point;
 use crate::drawing::scene::metrics::SPACING;
 use crate::drawing::view::{ItemId, View};
@@ -82,7 +82,13 @@ impl FrameLevel {
     }
 
     /// If `shelve`, boxes with no arrows are packed beside the rest, where they cannot stretch a rank.
-    pub fn place(&self, sizes: &[Size], shelve: bool, solve: impl FnOnce(LayoutInput) -> Rc<Layout>) -> PlacedLevel {
+    pub fn place(
+        &self,
+        sizes: &[Size],
+        shelve: bool,
+        earlier: EarlierPlaces,
+        solve: impl FnOnce(LayoutInput, EarlierPlaces) -> Rc<Layout>,
+    ) -> PlacedLevel {
         let size_at = |slot: usize| self.items.get(slot).map_or(Size::default(), |item| sizes[item.index()]);
         let mut is_joined = vec![!shelve; self.items.len() + self.gates.len()];
         self.arrows.iter().flat_map(|arrow| [arrow.from, arrow.to]).for_each(|slot| is_joined[slot as usize] = true);
@@ -92,14 +98,16 @@ impl FrameLevel {
         joined.iter().zip(0..).for_each(|(&slot, position)| positions[slot] = position);
         let moved =
             |arrow: &Arrow| Arrow { from: positions[arrow.from as usize], to: positions[arrow.to as usize], ..*arrow };
-        let layout = solve(LayoutInput {
+        let boxes = joined.iter().map_while(|&slot| earlier.boxes.get(slot).copied()).collect();
+        let input = LayoutInput {
             size_bits: joined
                 .iter()
                 .map(|&slot| [size_at(slot).width, size_at(slot).height].map(f64::to_bits))
                 .collect(),
             gates: self.gates.clone(),
             arrows: self.arrows.iter().map(moved).collect(),
-        });
+        };
+        let layout = solve(input, EarlierPlaces { boxes, ..earlier });
 
         let mut centres = vec![Point::default(); is_joined.len()];
         joined.iter().zip(&layout.centres).for_each(|(&slot, &centre)| centres[slot] = centre);
@@ -111,12 +119,12 @@ impl FrameLevel {
 }
 
 impl LayoutInput {
-    pub fn solve(&self) -> Layout {
+    pub fn solve(&self, earlier: &EarlierPlaces) -> Layout {
         let size = |&[width, height]: &[u64; 2]| Size { width: f64::from_bits(width), height: f64::from_bits(height) };
         let sizes: Vec<Size> = self.size_bits.iter().map(size).collect();
         let first_gate = (sizes.len() - self.gates.len()) as u32;
         let boxes_of = |kind| Vec::from_iter((first_gate..).zip(&self.gates).filter(|g| *g.1 == kind).map(|g| g.0));
-        layout::lay_out_framed(&sizes, &self.arrows, SPACING, &boxes_of(Gate::Entry), &boxes_of(Gate::Exit))
+        layout::lay_out_framed(&sizes, &self.arrows, SPACING, [&boxes_of(Gate::Entry), &boxes_of(Gate::Exit)], earlier)
     }
 }
 

@@ -1,6 +1,7 @@
 //! Lays out a view: each open item on its own, from the inside out, and then as one box among its siblings.
 
 mod level;
+mod memory;
 mod routing;
 
 use std::rc::Rc;
@@ -13,13 +14,16 @@ use super::{Rect, Scene};
 use crate::drawing::layout::{Layout, Point, Size};
 use crate::drawing::view::View;
 use level::{FrameLevel, FrameLevels, LayoutInput, PlacedLevel};
+use memory::PlaceMemory;
 use routing::Legs;
 
-/// Remembers the layouts of the last view, so that opening a group lays out only it and the frames around it.
+/// Remembers the layouts of the last view, so that opening a group lays out only it and the frames around it, and so
+/// that what is laid out again keeps its order.
 #[derive(Default)]
 pub struct Arranger {
     node_size: Option<Size>,
     layouts: FxHashMap<LayoutInput, Rc<Layout>>,
+    places: PlaceMemory,
 }
 
 impl Arranger {
@@ -42,6 +46,7 @@ impl Arranger {
                 rects[item.index()] = Rect::centred(placed.centre(slot), sizes[item.index()]);
             }
         }
+        self.places = PlaceMemory::new(view, &levels.all, &placed);
         let routes = legs.routes(&levels, &placed, &rects);
         Scene::new(view.clone(), placed[0].size, rects, routes)
     }
@@ -54,8 +59,9 @@ impl Arranger {
         let mut earlier = std::mem::take(&mut self.layouts);
         let mut all = Vec::new();
         for level in levels.all.iter().rev() {
-            let placed = level.place(&sizes, !view.is_flat, |input| {
-                let solve = |input: &LayoutInput| earlier.remove(input).unwrap_or_else(|| Rc::new(input.solve()));
+            let placed = level.place(&sizes, !view.is_flat, self.places.of(view, level), |input, places| {
+                let solve =
+                    |input: &LayoutInput| earlier.remove(input).unwrap_or_else(|| Rc::new(input.solve(&places)));
                 self.layouts.entry(input).or_insert_with_key(solve).clone()
             });
             if let Some(frame) = level.frame {
@@ -92,4 +98,26 @@ fn opening_a_group_keeps_the_layouts_of_the_others() {
     arranger.arrange(&view_of(&model, &opening(&["b", "e"])));
     let kept = arranger.layouts.values().filter(|layout| before.iter().any(|earlier| Rc::ptr_eq(earlier, layout)));
     assert_eq!((kept.count(), arranger.layouts.len()), (1, 3));
+}
+
+#[test]
+fn a_new_node_leaves_distant_boxes_on_their_sides() {
+    use crate::drawing::view::{Folding, testing::view_of};
+    use crate::graph::testing::model_with_edges;
+
+    // Four lanes, with a few edges across.
+    let edges: Vec<(u32, u32)> =
+        (4..60).map(|node| (node - 4, node)).chain((5..60).step_by(5).map(|node| (node - 3, node))).collect();
+    let swaps = |cut: usize| {
+        let mut arranger = Arranger::default();
+        let before = arranger.arrange(&view_of(&model_with_edges(60, &edges), &Folding::default()));
+        let mut edited = edges.clone();
+        edited.extend([(edges[cut].0, 60), (60, edges[cut].1)]);
+        let after = arranger.arrange(&view_of(&model_with_edges(61, &edited), &Folding::default()));
+        let is_left = |scene: &Scene, a, b| scene.rect(a).centre().x < scene.rect(b).centre().x;
+        let pairs = before.view.ids().flat_map(|a| before.view.ids().map(move |b| (a, b)));
+        let side_by_side = pairs.filter(|&(a, b)| [&before, &after].iter().all(|it| it.rect(a).top == it.rect(b).top));
+        side_by_side.filter(|&(a, b)| is_left(&before, a, b) != is_left(&after, a, b)).count()
+    };
+    assert_eq!((0..40).map(swaps).sum::<usize>(), 0);
 }

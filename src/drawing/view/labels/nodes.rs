@@ -127,9 +127,15 @@ fn of_loop<'a>(open: &OpenGraph<'a>, node: NodeId, known: &Loop, name: &str) -> 
     let count = |role| known.roles.iter().filter(|&&own| own == role).count();
     let roles = [StateRole::Carried, StateRole::Sliced, StateRole::Stacked].into_iter().filter(|&role| count(role) > 0);
     let roles: Vec<String> = roles.map(|role| format!("{} {}", grouped(count(role)), role.name())).collect();
+    let parts = [name, &roles.join(", ")];
     ItemLabel {
         title: tail(title, MAX_TITLE_LENGTH),
         note: format!(" ×{}", work::trips(known)),
-        detail: if roles.is_empty() { name.to_owned() } else { format!("{name} · {}", roles.join(", ")) }.into(),
+        detail: parts
+            .into_iter()
+            .filter(|part| part.contains(char::is_alphabetic))
+            .collect::<Vec<_>>()
+            .join(" · ")
+            .into(),
     }
 }

@@ -58,7 +58,14 @@ impl<'o> FirstView<'o> {
         let (outline, mut level) = (self.outline, &self.outline.top);
         let (mut boxes, mut ranks) = (level.members.len(), level.ranks);
         while let Some(group) = main_group(outline, level) {
+            let siblings =
+                level.members.iter().filter_map(OutlineMember::as_group).filter(|it| it.origin == GroupOrigin::Named);
+            let is_one_layer = siblings.count() > TOO_FEW_BOXES;
             level = outline.level(group);
+            // A layer among others says more by its name than by its ops.
+            if is_one_layer && level.members.iter().filter(|it| it.as_group().is_none()).count() > ROOM_FOR_A_LOOP {
+                break;
+            }
             // The forward pass is the model, which is worth some scrolling.
             let is_model = Phase::of(&group.name) == Some(Phase::Forward) && level.members.len() <= MAX_BOXES / 2;
             let is_needed = is_model || boxes <= TOO_FEW_BOXES && group.nodes.len() * 2 > outline.size;

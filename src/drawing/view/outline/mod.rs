@@ -28,8 +28,8 @@ use row::MemberRow;
 pub const SMALL_GRAPH: usize = 64;
 /// A group with at most this many has no groups inside it.
 const SMALL_GROUP: usize = 20;
-/// The same for fusions, each of which stands for several ops.
-const FEW_FUSIONS: usize = 6;
+/// The same where the nodes' names do not say what their scopes are, as in a module.
+const SMALL_NAMELESS_GROUP: usize = 4;
 /// Up to this many named inputs are kept out of nameless groups.
 const FEW_INPUTS: usize = 4;
 /// In percent.
@@ -59,8 +59,9 @@ impl<'a> Outline<'a> {
         let mut outline =
             Self { open, scopes: Vec::new(), top: OutlineLevel::default(), size, prominent, keys, is_flat };
         let state = if is_flat { Vec::new() } else { values::by_role(open, &mut nodes) };
-        // A part of a model is read as a block diagram sooner than a whole file is.
-        if is_flat || nodes.len() <= if open.callers.is_empty() { SMALL_GRAPH } else { SMALL_GROUP } {
+        // A part of a model is read as a block diagram sooner than a whole file is, and a fusion is several ops.
+        let has_fusions = nodes.iter().any(|&node| open.graph[node].forwarding == Some(Forwarding::Fusion));
+        if is_flat || nodes.len() <= if open.callers.is_empty() && !has_fusions { SMALL_GRAPH } else { SMALL_GROUP } {
             outline.top.members = asked_groups(open, nodes, if groups_asked && !is_flat { keys } else { &[] });
             if !is_flat {
                 values::by_path(open, &mut outline.top.members, "", "", 1);
@@ -95,8 +96,8 @@ impl<'a> Outline<'a> {
     /// `others` are members of the level that have been grouped already.
     fn split(&self, nodes: &[NodeId], others: Vec<OutlineMember<'a>>, depth: usize) -> OutlineLevel<'a> {
         let (scope, path) = (self.shared_scope(nodes), values::shared_path(self.open, nodes));
-        let has_fusions = || nodes.iter().any(|&node| self.open.graph[node].forwarding == Some(Forwarding::Fusion));
-        let is_full = nodes.len() > SMALL_GROUP || nodes.len() > FEW_FUSIONS && has_fusions();
+        let are_nameless = nodes.iter().all(|&node| self.scope(node).is_empty() || !self.open.name(node).contains('/'));
+        let is_full = nodes.len() > if are_nameless { SMALL_NAMELESS_GROUP } else { SMALL_GROUP };
         let splits_by_scope = is_full && depth < MAX_NAMED_DEPTH;
         let scope = if depth == 0 { std::cmp::max_by_key(scope, self.own_scope(nodes), |it| it.len()) } else { scope };
         let mut members = match splits_by_scope {
@@ -112,8 +113,7 @@ impl<'a> Outline<'a> {
         let named_inputs = row.members.iter().filter(|member| is_named_input(member)).count();
         let has_scopes =
             row.members.iter().filter_map(OutlineMember::as_group).any(|it| it.origin == GroupOrigin::Named);
-        let are_nameless =
-            has_scopes && nodes.iter().all(|&node| self.scope(node).is_empty() || !self.open.name(node).contains('/'));
+        let are_nameless = are_nameless && has_scopes;
         let is_prominent =
             |member: &OutlineMember| self.is_prominent(member) || is_named_input(member) && named_inputs <= FEW_INPUTS;
         folds::fold(&mut row, &Constraints { is_prominent: &is_prominent, keys: self.keys, are_nameless });

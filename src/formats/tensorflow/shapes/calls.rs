@@ -13,7 +13,7 @@ use super::walk::{GraphRun, GraphWalk};
 use crate::formats::ShapeOverride;
 use crate::formats::tensorflow::check::Checked;
 use crate::formats::tensorflow::ops;
-use crate::graph::{Forwarding, Graph, GraphId, Model, NodeId, Order, Types, TypingId, Users};
+use crate::graph::{Forwarding, Graph, GraphId, Model, NodeId, Order, Output, Types, TypingId, Users};
 
 /// Calls are not followed deeper than this, which keeps the stack small.
 const MAX_DEPTH: usize = 48;
@@ -31,6 +31,8 @@ pub struct Inference<'a> {
     pub shape_overrides: &'a [ShapeOverride],
     pub insight: InferenceMode,
     pub dimensions: DimensionBudget,
+    /// The operands of loops, each with the integer that it has been in every run.
+    pub loop_operands: FxHashMap<(GraphId, Output), Option<i64>>,
     work_left: usize,
     orders: Vec<Option<Rc<Order>>>,
     /// A run's position here is also that of its typing in the model.
@@ -59,6 +61,7 @@ impl<'a> Inference<'a> {
             shape_overrides,
             insight,
             dimensions: DimensionBudget::default(),
+            loop_operands: FxHashMap::default(),
             work_left: size.saturating_mul(MAX_PASSES).saturating_add(SPARE_WORK),
             orders: vec![None; model.graphs.len()],
             runs: Vec::new(),
@@ -128,6 +131,18 @@ impl CallKind {
 }
 
 impl GraphWalk<'_, '_> {
+    fn note_loop_operands(&mut self, node: NodeId, inputs: &[TensorFacts]) {
+        let Some(&graph) = self.inference.active.last() else { return };
+        for (operand, input) in
+            inputs.iter().enumerate().filter_map(|(at, it)| Some((self.graph.operand(node, at)?, it)))
+        {
+            let scalar = input.value.as_ref().filter(|value| value.dims.is_empty() && input.dtype.is_integer());
+            let integer = scalar.and_then(|value| value.ints()?.pop());
+            let known = self.inference.loop_operands.entry((graph, operand)).or_insert(integer);
+            known.take_if(|known| Some(*known) != integer);
+        }
+    }
+
     /// The outputs of a node that calls functions. Those that it leaves out are unknown.
     pub fn follow(&mut self, node: NodeId, kind: CallKind, inputs: &[TensorFacts]) -> Vec<TensorFacts> {
         let is_thorough = self.inference.insight == InferenceMode::Full;
@@ -135,7 +150,10 @@ impl GraphWalk<'_, '_> {
         match kind {
             CallKind::Direct if is_thorough => self.call(node, 0, inputs).unwrap_or_default(),
             CallKind::Branch if is_thorough => self.branch(node, inputs).unwrap_or_default(),
-            CallKind::Loop if is_thorough => self.repeat(node, inputs).unwrap_or_default(),
+            CallKind::Loop if is_thorough => {
+                self.note_loop_operands(node, inputs);
+                self.repeat(node, inputs).unwrap_or_default()
+            }
             CallKind::Direct if checked.attr("_disable_call_shape_inference").and_then(|a| a.bool()) != Some(true) => {
                 let constant = |input: &TensorFacts| TensorFacts {
                     value: input.value.clone().filter(|v| v.is_constant),

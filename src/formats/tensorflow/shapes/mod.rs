@@ -46,7 +46,11 @@ pub fn infer(
     let mut full = Inference::new(checked, model, &options.shape_overrides, InferenceMode::Full);
     let roots: Vec<_> = graphs.iter().map(|&graph| full.run_alone(graph)).collect();
     diagnostics.extend(full.dimensions.warning());
+    let loop_operands = std::mem::take(&mut full.loop_operands);
     let mut runs = full.finish();
+    for ((graph, operand), integer) in loop_operands {
+        model.graphs[graph.index()].folded_integers.extend(integer.map(|integer| (operand, integer)));
+    }
 
     if runs.iter().any(|run| !run.findings.is_empty()) {
         let mut importer = Inference::new(checked, model, &options.shape_overrides, InferenceMode::Importer);
