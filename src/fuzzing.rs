@@ -53,7 +53,31 @@ pub fn link(bytes: &[u8]) {
     }
 }
 
-/// Checks, orders and lays out.
+/// Reads a buffer assignment or a profile in uneven pieces, and gives it to a module. A profile may also open alone.
+pub fn side_file(bytes: &[u8]) {
+    let mut server = Server::default();
+    server.exchange(
+        Open(Options::default()),
+        "HloModule jit_step, is_scheduled=true ENTRY e { ROOT x = f32[] parameter(0) }",
+    );
+    server.exchange(IsSideFile, bytes);
+    let mut pieces = bytes.chunks(2 + bytes.len() % 997).enumerate();
+    if pieces.all(|(index, piece)| server.exchange(ReadSideFile { is_first: index == 0 }, piece).0.is_ok()) {
+        drop(server.exchange(AttachSideFile, []));
+    }
+    count_costs(&mut server);
+    server.exchange(Open(Options::default()), bytes);
+    count_costs(&mut server);
+}
+
+fn count_costs(server: &mut Server) {
+    server.exchange(GetStats, []);
+    server.exchange(GetMemory(OrderKind::Topological), []);
+    server.exchange(ExportCosts(CostRequest { grouping: None, order: None, within: None, rows: 40 }), []);
+    server.exchange(Navigate(Move::Colour(Some(Colouring::Peak))), []);
+}
+
+/// Checks, orders, lays out and counts.
 fn show(bytes: Vec<u8>, options: Options, first: Move) {
     let mut server = Server::default();
     server.exchange(Open(options), bytes);
@@ -66,5 +90,6 @@ fn show(bytes: Vec<u8>, options: Options, first: Move) {
     for node in (0..4).map(NodeId) {
         server.exchange(Navigate(Move::Select(Some(NodePath { calls: Vec::new(), node }))), []);
     }
+    count_costs(&mut server);
     server.exchange(MakeLink(LinkRequest { baseline: None, name: String::new(), light: true, url: None }), []);
 }

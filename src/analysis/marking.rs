@@ -29,6 +29,8 @@ pub struct LegendClass {
     pub query: Option<String>,
     /// How many nodes of the file its search finds or, if it has none, are marked with it.
     pub count: usize,
+    /// On a scale of amounts, the least that is of this class.
+    pub least: Option<f32>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -85,9 +87,17 @@ impl Marking {
     }
 }
 
+impl Legend {
+    /// On a scale of amounts, whose classes go from much to little. Nothing at all has no class.
+    pub fn class_for(&self, amount: f32) -> Option<ClassId> {
+        let position = self.classes.iter().position(|class| class.least.is_some_and(|least| amount >= least));
+        position.filter(|_| amount > 0.0).map(|position| ClassId(position as u8))
+    }
+}
+
 impl LegendClass {
     pub fn new(label: impl Into<String>, hue: Hue) -> Self {
-        Self { label: label.into(), hue, sign: None, query: None, count: 0 }
+        Self { label: label.into(), hue, sign: None, query: None, count: 0, least: None }
     }
 }
 

@@ -4,7 +4,7 @@ use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
 use super::files::InputFile;
-use super::report::Reporter;
+use super::messages::Reporter;
 use super::{Outcome, Verdict};
 use crate::ide::{CheckedFile, Located, Options};
 use crate::source::wording::{counted, printable};

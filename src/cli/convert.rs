@@ -2,7 +2,7 @@ use std::io;
 
 use super::files::InputFile;
 use super::output_file::OutputFile;
-use super::{Outcome, Verdict, report};
+use super::{Outcome, Verdict, messages};
 use crate::ide::{Options, export_extensions};
 use crate::source::wording::alternatives;
 
@@ -27,16 +27,16 @@ pub fn run(Arguments { file, output }: &Arguments) -> Outcome {
     match workspace.export(Some(extension)) {
         Ok(bytes) => {
             let losses = workspace.export_losses(Some(extension));
-            losses.iter().for_each(|loss| report::aside(&format!("warning: {loss}")));
+            losses.iter().for_each(|loss| messages::aside(&format!("warning: {loss}")));
             if !losses.is_empty() || !workspace.contents().modules.is_empty() {
                 output.must_spare(file, "more than the conversion keeps")?;
             }
             output.write(&bytes)?;
-            report::conclude(&workspace, file)
+            messages::conclude(&workspace, file)
         }
         Err(reason) if workspace.has_errors() => {
-            report::conclude(&workspace, file)?;
-            report::aside(&format!("nothing was written: {reason}"));
+            messages::conclude(&workspace, file)?;
+            messages::aside(&format!("nothing was written: {reason}"));
             Ok(Verdict::HasErrors)
         }
         Err(reason) => Err(io::Error::other(reason)),

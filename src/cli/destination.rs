@@ -6,8 +6,8 @@ use serde_json::json;
 
 use super::check::as_json;
 use super::files::InputFile;
+use super::messages::{self, Reporter};
 use super::output_file::OutputFile;
-use super::report::{self, Reporter};
 use super::{Outcome, Verdict, json};
 use crate::ide::{Located, Refusal, Workspace};
 use crate::source::wording::counted;
@@ -41,9 +41,9 @@ impl Destination {
         let name = self.output.to_string();
         self.output.write(&workspace.save_as(&name).map_err(io::Error::other)?)?;
         if workspace.format().needs_export_for(&name) {
-            report::aside(&format!("warning: {name} keeps the format of the input; `graphloupe convert` changes it"));
+            messages::aside(&format!("warning: {name} keeps the format of the input; `graphloupe convert` changes it"));
         }
-        workspace.export_losses(None).iter().for_each(|loss| report::aside(&format!("warning: {loss}")));
+        workspace.export_losses(None).iter().for_each(|loss| messages::aside(&format!("warning: {loss}")));
         Ok(())
     }
 
@@ -54,7 +54,7 @@ impl Destination {
         } else {
             let reporter = Reporter::new(file, io::stderr());
             reasons.into_iter().try_for_each(|reason| reporter.write(&mut io::stderr(), reason))?;
-            report::aside("the edit is refused, and nothing was written");
+            messages::aside("the edit is refused, and nothing was written");
         }
         Ok(Verdict::HasErrors)
     }
@@ -68,7 +68,7 @@ impl Destination {
         faults.iter().take(MAX_DRAWN).try_for_each(|&fault| reporter.write(&mut io::stderr(), fault))?;
         if !faults.is_empty() {
             let count = counted(faults.len(), "fault");
-            report::aside(&format!("the edit is written, and it uncovered {count} that an earlier one had hidden"));
+            messages::aside(&format!("the edit is written, and it uncovered {count} that an earlier one had hidden"));
         }
         Ok(())
     }

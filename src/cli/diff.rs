@@ -5,8 +5,12 @@ use serde_json::{Value, json};
 
 use super::files::InputFile;
 use super::folders::InputFolder;
-use super::{Outcome, Verdict, report};
-use crate::ide::{ChangeReport, ChangedNode, DescribedNode, Difference, NamedFate, Options, QualifiedName, Workspace};
+use super::side_files::attach_from_folder;
+use super::{Outcome, Verdict, messages};
+use crate::ide::{
+    ChangeKind, ChangeReport, ChangedNode, DescribedNode, Difference, FigureChange, NamedFate, Options, QualifiedName,
+    Workspace,
+};
 use crate::source::wording::{grouped, printable};
 
 #[derive(clap::Args)]
@@ -25,8 +29,8 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
     let [old, new] = files(arguments)?;
-    let (old, new) = (open(old)?, open(new)?);
-    let report = new.changes_since(&old);
+    let (mut old, mut new) = (open(old)?, open(new)?);
+    let report = new.changes_since(&mut old);
     if arguments.json {
         super::json::write_line(out, &as_json(&report))?;
     } else {
@@ -36,30 +40,35 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
 }
 
 /// Of two dumps, the same program is compared, even if another is the largest in the later one.
-fn files(Arguments { old, new, module, .. }: &Arguments) -> io::Result<[InputFile; 2]> {
+fn files(Arguments { old, new, module, .. }: &Arguments) -> io::Result<[(InputFile, Option<InputFolder>); 2]> {
     let [old, new] = [old, new].map(|path| InputFile { path: path.clone(), module: module.clone() });
     let (old_folder, mut new_folder) = (InputFolder::read(&old)?, InputFolder::read(&new)?);
     if let (Some(old), Some(new), None) = (&old_folder, &mut new_folder, module) {
         new.follow(old);
     }
-    Ok([(old, old_folder), (new, new_folder)].map(|(file, folder)| folder.map_or(file, |folder| folder.chosen_file())))
+    Ok([(old, old_folder), (new, new_folder)]
+        .map(|(file, folder)| (folder.as_ref().map_or(file, InputFolder::chosen_file), folder)))
 }
 
 /// A graph with errors is compared as far as it can be read.
-fn open(file: InputFile) -> io::Result<Workspace> {
-    let workspace = file.open(&Options::default())?;
+fn open((file, folder): (InputFile, Option<InputFolder>)) -> io::Result<Workspace> {
+    let mut workspace = file.open(&Options::default())?;
     if !workspace.has_graph() {
-        report::conclude(&workspace, &file)?;
+        messages::conclude(&workspace, &file)?;
         return Err(io::Error::other(format!("{} holds no graph to compare", file.name())));
     }
+    folder.iter().for_each(|folder| attach_from_folder(&mut workspace, folder));
     if workspace.has_errors() {
-        report::aside(&format!("warning: {} has errors, which `graphloupe check` lists", file.name()));
+        messages::aside(&format!("warning: {} has errors, which `graphloupe check` lists", file.name()));
     }
     Ok(workspace)
 }
 
 fn write_for_people(report: &ChangeReport, out: &mut impl Write) -> io::Result<()> {
-    let ChangeReport { added, removed, changed, renamed, file } = report;
+    let ChangeReport { verdict, groups, added, removed, changed, renamed, file } = report;
+    for change in verdict.iter().filter(|change| !report.is_empty() || change.0.amount != change.1.amount) {
+        writeln!(out, "{:<12} {}, {} ({})", change.1.title(), change.amounts(), change.ratio(), change.qualifier())?;
+    }
     let line = |sign, DescribedNode { name, op }: &DescribedNode| {
         format!("{sign} {}\t{}\t{}", printable(&name.graph), printable(&name.node), printable(op))
     };
@@ -68,16 +77,28 @@ fn write_for_people(report: &ChangeReport, out: &mut impl Write) -> io::Result<(
         writeln!(out, "~ the module")?;
         file.iter().try_for_each(|difference| writeln!(out, "{}", remark(difference)))?;
     }
-    for (node, fate) in removed {
-        writeln!(out, "{}", line('-', node))?;
-        fate.successor.iter().try_for_each(|_| writeln!(out, "{}", remark(&fate.description)))?;
-    }
-    added.iter().try_for_each(|node| writeln!(out, "{}", line('+', node)))?;
-    for ChangedNode { node, was, differences } in changed {
-        writeln!(out, "{}", line('~', node))?;
-        let mut former_name = was.iter().map(|was| &was.node).filter(|was| **was != node.name.node);
-        former_name.try_for_each(|was| writeln!(out, "{}", remark(&format!("name: {was} → {}", node.name.node))))?;
-        differences.iter().try_for_each(|difference| writeln!(out, "{}", remark(difference)))?;
+    for group in groups {
+        let heading = group.heading(groups.len() == 1);
+        if !heading.is_empty() {
+            writeln!(out, "\n{}:", printable(&heading))?;
+        }
+        for &(kind, position) in &group.changes {
+            let (title, remarks): (_, Vec<String>) = match kind {
+                ChangeKind::Added => (line('+', &added[position]), Vec::new()),
+                ChangeKind::Removed => {
+                    let (node, fate) = &removed[position];
+                    (line('-', node), fate.successor.iter().map(|_| fate.description.clone()).collect())
+                }
+                ChangeKind::Changed => {
+                    let ChangedNode { node, was, differences } = &changed[position];
+                    let former_name = was.iter().map(|was| &was.node).filter(|was| **was != node.name.node);
+                    let renaming = former_name.map(|was| format!("name: {was} → {}", node.name.node));
+                    (line('~', node), renaming.chain(differences.iter().map(ToString::to_string)).collect())
+                }
+            };
+            writeln!(out, "{title}")?;
+            remarks.iter().try_for_each(|text| writeln!(out, "{}", remark(text)))?;
+        }
     }
     let changed = changed.len() + usize::from(!file.is_empty());
     let [added, removed, changed] = [added.len(), removed.len(), changed].map(grouped);
@@ -99,7 +120,9 @@ fn as_json(report: &ChangeReport) -> Value {
         entry["differences"] = differences.iter().map(difference).collect();
         entry
     };
+    let total = |FigureChange(old, new): &FigureChange| json!({"name": new.measure.key(), "old": old.in_plain_units(), "new": new.in_plain_units(), "basis": [old.basis.name(), new.basis.name()]});
     json!({
+        "costs": report.verdict.iter().map(total).collect::<Value>(),
         "added": report.added.iter().map(|node| name(&node.name)).collect::<Value>(),
         "removed": report.removed.iter().map(removed).collect::<Value>(),
         "changed": report.changed.iter().map(changed).collect::<Value>(),

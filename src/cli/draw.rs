@@ -2,7 +2,7 @@ use std::io;
 
 use super::files::{InputFile, chosen_graph};
 use super::output_file::OutputFile;
-use super::{Outcome, report};
+use super::{Outcome, messages};
 use crate::ide::{DrawOptions, NodeSize, Options};
 
 #[derive(clap::Args)]
@@ -37,7 +37,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
         let contents = if as_json { workspace.layout_json(options)? } else { workspace.svg(options).into() };
         arguments.output.write(&contents)?;
     }
-    report::conclude(&workspace, &arguments.file)
+    messages::conclude(&workspace, &arguments.file)
 }
 
 fn parse_size(text: &str) -> Result<NodeSize, &'static str> {

@@ -2,7 +2,7 @@ use std::io::Write;
 
 use super::destination::Destination;
 use super::files::{InputFile, chosen_graph};
-use super::{Outcome, Verdict, report};
+use super::{Outcome, Verdict, messages};
 use crate::graph::{NodeId, Output};
 use crate::ide::{Action, Edited, InputSlot, Options, Refusal, Workspace};
 
@@ -52,7 +52,7 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
     let Arguments { file, destination, .. } = arguments;
     let mut workspace = file.open(&Options::default())?;
     if !workspace.has_graph() {
-        return report::conclude(&workspace, file);
+        return messages::conclude(&workspace, file);
     }
     workspace.open_graph(chosen_graph(workspace.model(), arguments.graph.as_deref())?);
     destination.check(&workspace, file)?;

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::PathBuf;
 
-use super::report;
+use super::messages;
 use crate::graph::{GraphId, Model};
 use crate::ide::{CheckedFile, MAX_FILE_BYTES, Options, Workspace, folder};
 use crate::source::Suggester;
@@ -22,7 +22,7 @@ pub struct InputFile {
 
 impl InputFile {
     pub fn open(&self, options: &Options) -> io::Result<Workspace> {
-        self.open_quietly(options).inspect(|workspace| report::contents(workspace.contents(), self))
+        self.open_quietly(options).inspect(|workspace| messages::contents(workspace.contents(), self))
     }
 
     /// Checks all its modules, or the one that `--module` names.
@@ -38,7 +38,7 @@ impl InputFile {
         }
         match &self.module {
             Some(wanted) if !workspace.contents().modules.is_empty() && !workspace.contents().is_chosen(wanted) => {
-                report::contents(workspace.contents(), self);
+                messages::contents(workspace.contents(), self);
                 Err(io::Error::other(format!("{} has no module `{wanted}`", self.name())))
             }
             _ => Ok(workspace),

@@ -3,7 +3,7 @@ use std::io::{self, Write};
 use unicode_width::UnicodeWidthStr;
 
 use super::files::InputFile;
-use super::{Outcome, report};
+use super::{Outcome, messages};
 use crate::ide::{Options, QualifiedName, Query, QueryError};
 use crate::source::wording::printable;
 
@@ -29,14 +29,14 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
         writeln!(out, "{}\t{}", printable(&graph), printable(&node))?;
     }
     out.flush()?;
-    matches.hint.filter(|_| workspace.has_graph()).inspect(|hint| report::aside(hint));
-    report::conclude(&workspace, file)
+    matches.hint.filter(|_| workspace.has_graph()).inspect(|hint| messages::aside(hint));
+    messages::conclude(&workspace, file)
 }
 
 /// Shows the query with carets under the mistake, and gives the error that follows it.
 fn explain(query: &str, QueryError { range, message, hint }: QueryError) -> io::Error {
     let [before, word] = [&query[..range.start], &query[range]].map(|part| printable(part).width());
-    report::aside(&format!("  {query}"));
-    report::aside(&format!("  {}{} {hint}", " ".repeat(before), "^".repeat(word)));
+    messages::aside(&format!("  {query}"));
+    messages::aside(&format!("  {}{} {hint}", " ".repeat(before), "^".repeat(word)));
     io::Error::other(message)
 }

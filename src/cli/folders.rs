@@ -4,7 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::files::InputFile;
-use super::report;
+use super::messages;
 use crate::ide::folder::{DumpModule, Folder, FolderEntry, FolderKind, MAX_FOLDER_ENTRIES};
 use crate::source::wording::{byte_size, counted, grouped};
 
@@ -60,7 +60,7 @@ impl InputFolder {
     /// Also says which file that is, and lists the other modules.
     pub fn chosen_file(&self) -> InputFile {
         let file = InputFile { path: self.paths[self.module().last().file].clone(), module: None };
-        report::aside(&format!("note: reading {}", file.name()));
+        messages::aside(&format!("note: reading {}", file.name()));
         if self.contents.modules.len() > 1 {
             self.list_modules((0..self.contents.modules.len()).filter(|&module| module != self.chosen));
         }
@@ -72,12 +72,12 @@ impl InputFolder {
         let size = |module: &DumpModule| self.entries[module.last().file].size;
         let mut modules: Vec<_> = modules.map(|module| &self.contents.modules[module]).collect();
         modules.sort_by_key(|module| std::cmp::Reverse(size(module)));
-        report::aside("`--module` takes the number or the name of another module:");
+        messages::aside("`--module` takes the number or the name of another module:");
         for module in modules.iter().take(MAX_MODULES_LISTED) {
-            report::aside(&format!("{:>10}  {}", byte_size(size(module)), module.name));
+            messages::aside(&format!("{:>10}  {}", byte_size(size(module)), module.name));
         }
         if modules.len() > MAX_MODULES_LISTED {
-            report::aside(&format!("and {}", counted(modules.len() - MAX_MODULES_LISTED, "smaller one")));
+            messages::aside(&format!("and {}", counted(modules.len() - MAX_MODULES_LISTED, "smaller one")));
         }
     }
 }

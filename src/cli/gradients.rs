@@ -5,7 +5,7 @@ use serde_json::json;
 use super::check::as_json;
 use super::destination::Destination;
 use super::files::InputFile;
-use super::report::Reporter;
+use super::messages::Reporter;
 use super::{Outcome, Verdict, json};
 use crate::ide::{GradientRequest, Gradients, Options};
 use crate::source::wording::printable;

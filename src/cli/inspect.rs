@@ -3,7 +3,7 @@ use std::io::Write;
 use serde::Serialize;
 
 use super::files::InputFile;
-use super::{Outcome, json, report};
+use super::{Outcome, json, messages};
 use crate::graph::{Dim, Graph, Input, InputKind, Model, NodeId, Type, TypeId};
 use crate::ide::Options;
 
@@ -56,7 +56,7 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
         write!(out, "\n  ]}}")?;
     }
     writeln!(out, "\n]}}")?;
-    report::conclude(&workspace, &arguments.file)
+    messages::conclude(&workspace, &arguments.file)
 }
 
 fn printed_node<'a>(model: &'a Model, graph: &Graph, node: NodeId) -> PrintedNode<'a> {

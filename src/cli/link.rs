@@ -1,14 +1,17 @@
 use std::io::{self, Write};
 
 use super::files::InputFile;
-use super::{Outcome, report};
+use super::side_files::SideFiles;
+use super::{Outcome, messages};
 use crate::ide::{LinkRequest, Options, link};
 use crate::source::wording::grouped;
 
 #[derive(clap::Args)]
 pub struct Arguments {
     #[command(flatten)]
-    pub file: InputFile,
+    file: InputFile,
+    #[command(flatten)]
+    side_files: SideFiles,
     /// Where the page is served
     #[arg(long, value_name = "URL", default_value = "http://127.0.0.1:8080/")]
     base: String,
@@ -24,11 +27,11 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
-    let Arguments { file, base, light, url, strict_names } = arguments;
+    let Arguments { file, side_files, base, light, url, strict_names } = arguments;
     let options = Options { strict_names: *strict_names, ..Options::default() };
-    let mut workspace = file.open(&options)?;
+    let (mut workspace, ref file) = side_files.open(file, &options)?;
     if !workspace.has_graph() {
-        return report::conclude(&workspace, file);
+        return messages::conclude(&workspace, file);
     }
     let request = LinkRequest { name: file.short_name(), baseline: None, light: *light, url: url.clone() };
     let fragment = workspace.link(request).ok_or_else(|| {
@@ -39,7 +42,7 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
     writeln!(out, "{link}")?;
     out.flush()?;
     if let Some(warning) = link::length_warning(link.len()) {
-        report::aside(&format!("The link has {} characters. {warning}", grouped(link.len())));
+        messages::aside(&format!("The link has {} characters. {warning}", grouped(link.len())));
     }
-    report::conclude(&workspace, file)
+    messages::conclude(&workspace, file)
 }

@@ -13,9 +13,11 @@ mod gradients;
 mod inspect;
 mod json;
 mod link;
+mod messages;
 mod order;
 mod output_file;
 mod report;
+mod side_files;
 #[cfg(feature = "site")]
 mod view;
 
@@ -50,6 +52,8 @@ enum Command {
     Find(find::Arguments),
     /// List the nodes that were added, removed and changed; exit with 1 if there are any
     Diff(diff::Arguments),
+    /// Say where the memory, the FLOPs, the traffic and the time go
+    Report(report::Arguments),
     /// Serve the page on this machine, and open a file in the browser
     #[cfg(feature = "site")]
     View(view::Arguments),
@@ -66,13 +70,12 @@ enum Verdict {
 type Outcome = io::Result<Verdict>;
 
 impl Command {
-    /// Puts the file that matters in the place of a folder. `diff` and `view` need more of a folder than that.
+    /// Puts the file that matters in the place of a folder. The other commands need more of a folder than that.
     fn enter_folder(&mut self) -> io::Result<()> {
         let file = match self {
             Self::Check(check::Arguments { file, .. })
             | Self::Inspect(inspect::Arguments { file, .. })
             | Self::Order(order::Arguments { file, .. })
-            | Self::Link(link::Arguments { file, .. })
             | Self::Convert(convert::Arguments { file, .. })
             | Self::Draw(draw::Arguments { file, .. })
             | Self::Edit(edit::Arguments { file, .. })
@@ -97,6 +100,7 @@ pub fn run() -> ExitCode {
         Command::Draw(arguments) => draw::run(&arguments),
         Command::Edit(arguments) => edit::run(&arguments, out),
         Command::Gradients(arguments) => gradients::run(&arguments, out),
+        Command::Report(arguments) => report::run(&arguments, out),
         Command::Find(arguments) => find::run(&arguments, out),
         #[cfg(feature = "site")]
         Command::View(arguments) => view::run(&arguments, out),
@@ -105,7 +109,7 @@ pub fn run() -> ExitCode {
         Ok(Verdict::Fine) => ExitCode::SUCCESS,
         Ok(Verdict::HasErrors) => ExitCode::from(1),
         Err(error) => {
-            report::aside(&format!("error: {error}"));
+            messages::aside(&format!("error: {error}"));
             ExitCode::from(2)
         }
     }

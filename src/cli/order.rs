@@ -1,7 +1,7 @@
 use std::io::Write;
 
 use super::files::{InputFile, chosen_graph};
-use super::{Outcome, report};
+use super::{Outcome, messages};
 use crate::ide::Options;
 use crate::source::wording::{counted, printable};
 
@@ -32,8 +32,8 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
         }
         out.flush()?;
         if !order.blocked().is_empty() {
-            report::aside(&format!("left out {} on or after a cycle", counted(order.blocked().len(), "node")));
+            messages::aside(&format!("left out {} on or after a cycle", counted(order.blocked().len(), "node")));
         }
     }
-    report::conclude(&workspace, &arguments.file)
+    messages::conclude(&workspace, &arguments.file)
 }

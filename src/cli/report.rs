@@ -1,89 +1,123 @@
-//! Diagnostics for people at a terminal.
+use std::io::{self, Write};
 
-use std::io::{self, IsTerminal, Write};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use unicode_width::UnicodeWidthStr;
 
 use super::files::InputFile;
-use super::{Outcome, Verdict};
-use crate::ide::{Contents, Located, Workspace};
-use crate::source::Severity;
-use crate::source::excerpt::{Tone, excerpt, gutter_width};
-use crate::source::wording::{counted, printable};
+use super::side_files::SideFiles;
+use super::{Outcome, json, messages};
+use crate::ide::{CostRequest, CostRow, CostTable, Grouping, Measure, Options, Query, RowList, StatsTables};
+use crate::source::wording::{clipped, grouped, printable};
 
-const LINE_WIDTH: usize = 130;
-const MAX_MODULES_LISTED: usize = 20;
+const NAME_ROOM: usize = 60;
+const USUAL_ROWS: usize = 10;
 
-pub struct Reporter {
-    path: String,
-    coloured: bool,
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    file: InputFile,
+    #[command(flatten)]
+    side_files: SideFiles,
+    /// What the table's rows are
+    #[arg(long, default_value = "node", value_parser = one_of(Grouping::ALL, Grouping::key))]
+    by: Grouping,
+    /// The column to sort by [default: time, or else flops]
+    #[arg(long, value_parser = one_of(Measure::ALL, Measure::key))]
+    sort: Option<Measure>,
+    /// List only the nodes that match this search
+    #[arg(long, value_name = "QUERY")]
+    find: Option<String>,
+    /// How many rows each list has [default: 10, and all for CSV]
+    #[arg(long, value_name = "COUNT")]
+    rows: Option<usize>,
+    /// Print only the table, as CSV
+    #[arg(long)]
+    csv: bool,
+    /// Print the totals, the collectives and the times as JSON
+    #[arg(long, conflicts_with_all = ["by", "sort", "find", "rows", "csv"])]
+    json: bool,
 }
 
-impl Reporter {
-    pub fn new(file: &InputFile, stream: impl IsTerminal) -> Self {
-        Self::of_path(file.name(), stream)
-    }
+fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
+    all: [T; N],
+    key: fn(T) -> &'static str,
+) -> impl TypedValueParser<Value = T> {
+    let value =
+        move |word: String| all.into_iter().find(|&value| key(value) == word).ok_or("it is not one of the choices");
+    PossibleValuesParser::new(all.map(key)).try_map(value)
+}
 
-    pub fn of_path(path: String, stream: impl IsTerminal) -> Self {
-        let coloured = stream.is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
-        Self { path, coloured }
+pub fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
+    let query = arguments.find.as_deref().unwrap_or_default();
+    Query::parse(query).map_err(|error| io::Error::other(format!("in the query: {}", error.message)))?;
+    let (mut workspace, file) = arguments.side_files.open(&arguments.file, &Options::default())?;
+    workspace.start(query);
+    let rows = arguments.rows.unwrap_or(if arguments.csv { usize::MAX } else { USUAL_ROWS });
+    let request = CostRequest { grouping: Some(arguments.by), order: arguments.sort, within: None, rows };
+    if arguments.json {
+        workspace.cost_report().iter().try_for_each(|report| json::write_line(out, report))?;
+    } else if let Some(table) = workspace.cost_table(&request) {
+        if arguments.csv {
+            out.write_all(table.csv().as_bytes())?;
+        } else {
+            workspace.stats(rows).into_iter().try_for_each(|stats| write_summary(out, stats))?;
+            write_table(out, &table)?;
+        }
     }
+    out.flush()?;
+    messages::conclude(&workspace, &file)
+}
 
-    pub fn write(&self, out: &mut impl Write, Located { source, diagnostic }: Located) -> io::Result<()> {
-        let colour = match diagnostic.severity {
-            Severity::Error => "1;31",
-            Severity::Warning => "1;33",
-            Severity::Note => "1;32",
+fn write_summary(out: &mut impl Write, StatsTables { figures, lists }: StatsTables) -> io::Result<()> {
+    for figure in figures {
+        writeln!(out, "{:<12} {} ({})", figure.title(), figure.written(), figure.qualifier())?;
+        figure.notes.iter().try_for_each(|note| writeln!(out, "{:13}{}", "", printable(note)))?;
+    }
+    // The table says what these would.
+    let is_wanted =
+        |list: &RowList| !matches!(list, RowList::Slowest | RowList::Heaviest | RowList::Ops | RowList::Lines);
+    for (list, rows) in lists.into_iter().filter(|(list, rows)| is_wanted(list) && rows.total > 0) {
+        writeln!(out, "\n{}", list.title())?;
+        let lines =
+            rows.shown.iter().map(|row| vec![format!("  {}", clipped(&row.name, NAME_ROOM)), row.remark.clone()]);
+        write_columns(out, lines.collect(), 1..2, rows.left_out())?;
+    }
+    Ok(())
+}
+
+fn write_table(out: &mut impl Write, table: &CostTable) -> io::Result<()> {
+    let line = |name: &str, amounts: Vec<String>, rate: String, rest: [&str; 2]| {
+        let cells =
+            [clipped(name, NAME_ROOM).into()].into_iter().chain(amounts).chain(table.has_rates().then_some(rate));
+        cells.chain(rest.map(|text| clipped(text, NAME_ROOM).into())).collect::<Vec<_>>()
+    };
+    let titles = table.columns.iter().map(|measure| measure.title().into()).collect();
+    let amounts = |row: &CostRow| table.columns.iter().map(|&measure| row.written(measure)).collect();
+    let rows =
+        table.rows.shown.iter().map(|row| line(&row.title, amounts(row), row.written_rate(), [&row.line, &row.remark]));
+    let lines: Vec<_> =
+        [line(table.grouping.title(), titles, "FLOP/s".into(), ["", ""])].into_iter().chain(rows).collect();
+    let numbers = 1..lines[0].len() - 2;
+    writeln!(out)?;
+    write_columns(out, lines, numbers, table.rows.left_out())
+}
+
+fn write_columns(
+    out: &mut impl Write,
+    lines: Vec<Vec<String>>,
+    flush_right: std::ops::Range<usize>,
+    left_out: usize,
+) -> io::Result<()> {
+    let width = |column: usize| lines.iter().map(|line| printable(&line[column]).width()).max().unwrap_or(0);
+    let widths: Vec<usize> = (0..lines.first().map_or(0, Vec::len)).map(width).collect();
+    for line in &lines {
+        let cell = |column: usize| {
+            let text = printable(&line[column]);
+            let gap = " ".repeat(widths[column] - text.width());
+            if flush_right.contains(&column) { gap + &text } else { text.into_owned() + &gap }
         };
-        let title = self.paint(colour, &format!("{}[{}]", diagnostic.severity.name(), diagnostic.code.0));
-        writeln!(out, "{title}{}", self.paint("1", &format!(": {}", printable(&diagnostic.message))))?;
-        let margin = " ".repeat(gutter_width(source, diagnostic));
-        let gutter = |text| self.paint("1;34", &format!("{margin}{text}"));
-        let place = diagnostic.span().map(|span| source.position(span.start));
-        let place = place.map(|place| format!(":{}:{}", place.line, place.column)).unwrap_or_default();
-        writeln!(out, "{} {}{place}\n{}", gutter("-->"), printable(&self.path), gutter(" |"))?;
-        for piece in excerpt(source, diagnostic, LINE_WIDTH) {
-            let colour = match piece.tone {
-                Tone::Gutter | Tone::Secondary => "1;34",
-                Tone::Primary => colour,
-                Tone::Code => "0",
-            };
-            out.write_all(self.paint(colour, &piece.text).as_bytes())?;
-        }
-        if let Some(hint) = &diagnostic.hint {
-            writeln!(out, "{} {} {}", gutter(" ="), self.paint("1", "help:"), printable(hint))?;
-        }
-        writeln!(out)
+        let cells: Vec<_> = (0..line.len()).filter(|&column| widths[column] > 0).map(cell).collect();
+        writeln!(out, "{}", cells.join("  ").trim_end())?;
     }
-
-    fn paint(&self, colour: &str, text: &str) -> String {
-        if self.coloured { format!("\x1b[{colour}m{text}\x1b[0m") } else { text.into() }
-    }
-}
-
-/// Ends a command whose output is not the diagnostics: says on standard error why its status is not 0.
-pub fn conclude(workspace: &Workspace, file: &InputFile) -> Outcome {
-    let mut errors = workspace.diagnostics().into_iter().filter(|it| it.diagnostic.is_error());
-    let Some(first) = errors.next() else { return Ok(Verdict::Fine) };
-    Reporter::new(file, io::stderr()).write(&mut io::stderr(), first)?;
-    match errors.count() {
-        0 => {}
-        more => aside(&format!("and {}; `graphloupe check` lists them", counted(more, "more error"))),
-    }
-    Ok(Verdict::HasErrors)
-}
-
-/// Says what the source was taken out of, and lists the modules until one is chosen.
-pub fn contents(contents: &Contents, file: &InputFile) {
-    let Some(provenance) = contents.provenance() else { return };
-    aside(&format!("note: {provenance}; its lines are counted from there"));
-    if contents.modules.len() > 1 && !file.module.as_ref().is_some_and(|wanted| contents.is_chosen(wanted)) {
-        aside("`--module` takes a number or a name from this list, all of which `check --json` gives:");
-        for (module, number) in contents.modules.iter().zip(1..=MAX_MODULES_LISTED) {
-            aside(&format!("{number:>4}  {}", module.title()));
-        }
-    }
-}
-
-/// A remark on standard error. If even that cannot be written, there is nobody left to tell.
-pub fn aside(remark: &str) {
-    let _ = writeln!(io::stderr(), "{}", printable(remark));
+    if left_out > 0 { writeln!(out, "  and {} more", grouped(left_out)) } else { Ok(()) }
 }

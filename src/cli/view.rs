@@ -11,7 +11,7 @@ use oxhttp::model::{Body, HeaderValue, Method, Request, Response, StatusCode};
 
 use super::files::InputFile;
 use super::folders::InputFolder;
-use super::{Outcome, Verdict, report};
+use super::{Outcome, Verdict, messages};
 use crate::ide::Options;
 use crate::ide::link::{self, Header};
 
@@ -70,9 +70,9 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
     let server = Server::new(move |request| file_server.answer(request)).bind(free).spawn()?;
     writeln!(out, "{address}")?;
     out.flush()?;
-    report::aside("Serving until Ctrl+C.");
+    messages::aside("Serving until Ctrl+C.");
     if !arguments.no_browser && opener::open_browser(&address).is_err() {
-        report::aside("No browser could be started: open that address yourself.");
+        messages::aside("No browser could be started: open that address yourself.");
     }
     server.join().map(|()| Verdict::Fine)
 }

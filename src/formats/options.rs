@@ -1,6 +1,10 @@
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
-/// The user's choices that change how a file is checked. Stored as JSON: fields may be added, but never renamed or removed.
+use super::measurements::Measurements;
+
+/// The user's choices for a file, and what goes with it. Stored as JSON: fields may be added, but never renamed or removed.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Options {
@@ -16,6 +20,9 @@ pub struct Options {
     /// which had neither checksums nor this field.
     #[serde(default = "is_of_first_release")]
     pub unchecked_stubs: bool,
+    pub measurements: Arc<Measurements>,
+    /// Those of the file that it is compared with.
+    pub baseline_measurements: Arc<Measurements>,
 }
 
 fn is_of_first_release() -> bool {

@@ -2,7 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{ComparedAttribute, Differentiator, Digest, Format, Rewriter};
+use super::measurements::Assignment;
+use super::{
+    Collective, ComparedAttribute, Differentiator, Digest, Format, Mesh, Overlap, Program, Rewriter, Storage,
+    TensorLayout,
+};
 use crate::graph::arithmetic::{Contraction, Explanation};
 use crate::graph::{GraphId, Model, NodeId, NodeRef, Origins, Typed};
 use crate::source::{Diagnostic, Span, TextEdit, codes};
@@ -48,8 +52,36 @@ pub trait ParsedFile {
         Vec::new()
     }
 
-    /// The bytes of a node's outputs as their layouts pad them. `None` if the format has no layouts.
-    fn padded_bytes(&self, _text: &str, _node: NodeRef) -> Option<u64> {
+    /// How each tensor of a node's output is kept. `None` where the types say it all.
+    fn layouts(&self, _text: &str, _node: NodeRef) -> Option<Vec<TensorLayout>> {
+        None
+    }
+
+    /// The parts of a node's output that lie in its operands' memory, beyond what the value flow shows.
+    fn overlaps(&self, _node: NodeRef) -> Vec<Overlap> {
+        Vec::new()
+    }
+
+    fn collective(&self, _text: &str, _node: NodeRef) -> Option<Collective> {
+        None
+    }
+
+    /// Whether it runs code that the file does not hold, and that may do any amount of arithmetic.
+    fn is_opaque(&self, _text: &str, _node: Typed) -> bool {
+        false
+    }
+
+    /// A node's sharding as JAX writes one, if the axes have names.
+    fn partition_spec(&self, _text: &str, _node: NodeRef, _mesh: Option<&Mesh>) -> Option<String> {
+        None
+    }
+
+    fn program(&self, _text: &str) -> Program {
+        Program::default()
+    }
+
+    /// The compiler's buffer assignment, if the file itself has one.
+    fn assignment(&self) -> Option<&Assignment> {
         None
     }
 
@@ -129,18 +161,6 @@ pub trait ParsedFile {
     fn export_losses(&self, _text: &str, _extension: &str) -> Vec<String> {
         Vec::new()
     }
-}
-
-/// What memory a node stands for.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Storage {
-    Outputs,
-    /// Its outputs, and none of the tensors in its callee.
-    Fused,
-    /// None of its own: it passes on what it is given.
-    Borrowed,
-    /// So many bytes, if that is known, which outlive the run.
-    Variable(Option<u64>),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

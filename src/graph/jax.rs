@@ -6,6 +6,11 @@ use std::borrow::Cow;
 /// slashes, and XLA joins the names of merged instructions with semicolons.
 pub fn scope_of(op_name: &str) -> &str {
     let path = &op_name[..memchr::memchr2(b';', b'[', op_name.as_bytes()).unwrap_or(op_name.len())];
+    // Newer XLA writes what they share, and then `(rest of one:rest of another)`.
+    let path = match path.strip_prefix('(') {
+        Some(several) => several.split(':').next().unwrap_or(several),
+        None => path.find("/(").map_or(path, |end| &path[..=end]),
+    };
     let (scope, last) = path.rsplit_once('/').unwrap_or(("", path));
     // A call is named after its function, and that part may be the only one that says which pass it is in.
     if last.ends_with(')') && unnamed_pass(last).is_some() { path } else { scope }
@@ -37,7 +42,7 @@ fn joined<'a>(parts: impl Iterator<Item = &'a str>) -> String {
 }
 
 /// Which pass of a training step a node belongs to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Phase {
     Forward,
     Backward,
@@ -110,6 +115,7 @@ fn paths_and_scopes_read_as_their_users_wrote_them() {
     assert_eq!(tree_path("opt[0].mu['a']"), "opt/0/mu/a");
     assert_eq!(mangled_tree_path("params__params____Block_0____bias__.1").unwrap(), "params/Block_0/bias");
     assert_eq!(mangled_tree_path("Arg_11.1"), None);
+    assert_eq!(["a/b/(k/sum:k/dot)", "(a/sum:b/dot)"].map(scope_of), ["a/b", "a"]);
     let read = |scope| (plain_scope(scope).into_owned(), Phase::of(scope));
     assert_eq!(read("transpose(jvp(LM))/while/body/attn"), ("LM/attn".into(), Some(Phase::Backward)));
     assert_eq!(read("checkpoint/rematted_computation"), ("".into(), Some(Phase::Recomputed)));

@@ -33,7 +33,7 @@ pub use index::GraphIndex;
 pub use model::{CallSite, Entry, GraphId, Model, NodePath, NodeRef, Typing, TypingId};
 pub use names::{Names, Symbol};
 pub use order::Order;
-pub use origins::{OriginSource, Origins, StackFrame, StackId};
+pub use origins::{OriginSource, Origins, OwnLines, StackFrame, StackId};
 pub use reach::Flow;
 pub use sizes::{Sizes, element_count};
 pub use tables::{Call, Graph, Input, InputKind, Node, NodeId, OpKind, Output, Producer, short_op};

@@ -14,6 +14,16 @@ pub struct StackFrame {
 }
 
 impl StackFrame {
+    /// `src/model.py:12`.
+    pub fn place(&self) -> String {
+        if self.line == 0 { self.file.clone() } else { format!("{}:{}", self.file, self.line) }
+    }
+
+    /// `model.py:12`.
+    pub fn short_place(&self) -> String {
+        self.place().rsplit(['/', '\\']).next().unwrap_or_default().into()
+    }
+
     /// Whether it lies in an installed package or in Python itself, and so not in the user's own code.
     pub fn is_library(&self) -> bool {
         ["site-packages", "dist-packages", "/lib/python", "<frozen "].iter().any(|mark| self.file.contains(mark))
@@ -30,6 +40,21 @@ pub struct Origins {
     stacks: Vec<(StackFrame, Option<StackId>)>,
     /// By graph and node. Either list may end early.
     nodes: Vec<Vec<Option<StackId>>>,
+}
+
+/// The one line that stands for each node's stack.
+pub struct OwnLines<'a> {
+    origins: &'a Origins,
+    /// Each line once.
+    pub frames: Vec<&'a StackFrame>,
+    of_stacks: Vec<u32>,
+}
+
+impl OwnLines<'_> {
+    /// A position in `frames`.
+    pub fn of(&self, node: NodeRef) -> Option<u32> {
+        self.origins.id(node).map(|stack| self.of_stacks[stack.0 as usize])
+    }
 }
 
 /// What reads a file's stacks when they are first asked for.
@@ -71,25 +96,27 @@ impl Origins {
     }
 
     /// For each stack, its innermost frame in the user's own code or, if it has none, its innermost.
-    fn own_frames(&self) -> Vec<&StackFrame> {
-        let mut own: Vec<&StackFrame> = Vec::with_capacity(self.stacks.len());
+    pub fn own_lines(&self) -> OwnLines<'_> {
+        let (mut lines, mut rows) =
+            (OwnLines { origins: self, frames: Vec::new(), of_stacks: Vec::new() }, FxHashMap::default());
         for (frame, caller) in &self.stacks {
-            let outer = caller.map(|caller| own[caller.0 as usize]).filter(|outer| !outer.is_library());
-            own.push(outer.filter(|_| frame.is_library()).unwrap_or(frame));
+            let outer = caller.map(|caller| lines.of_stacks[caller.0 as usize]);
+            let outer = outer.filter(|&outer| frame.is_library() && !lines.frames[outer as usize].is_library());
+            let own = || {
+                lines.frames.push(frame);
+                lines.frames.len() as u32 - 1
+            };
+            lines.of_stacks.push(outer.unwrap_or_else(|| *rows.entry((&frame.file, frame.line)).or_insert_with(own)));
         }
-        own
+        lines
     }
 
     /// The user's own lines that made these nodes, with how many each made. The most come first.
     pub fn lines(&self, nodes: impl Iterator<Item = NodeRef>) -> Vec<(&StackFrame, usize)> {
-        let mut counts = vec![0; self.stacks.len()];
-        nodes.filter_map(|node| self.id(node)).for_each(|id| counts[id.0 as usize] += 1);
-        let (mut lines, mut rows) = (Vec::new(), FxHashMap::default());
-        for (frame, count) in self.own_frames().into_iter().zip(counts).filter(|&(_, count)| count > 0) {
-            let row = *rows.entry((&frame.file, frame.line)).or_insert(lines.len());
-            lines.extend((row == lines.len()).then_some((frame, 0)));
-            lines[row].1 += count;
-        }
+        let own = self.own_lines();
+        let mut lines: Vec<_> = own.frames.iter().map(|&frame| (frame, 0)).collect();
+        nodes.filter_map(|node| own.of(node)).for_each(|line| lines[line as usize].1 += 1);
+        lines.retain(|&(_, count)| count > 0);
         lines.sort_by_key(|&(frame, count)| (frame.is_library(), std::cmp::Reverse(count)));
         lines
     }

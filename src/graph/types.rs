@@ -3,7 +3,7 @@ use std::ops::Index;
 
 use rustc_hash::FxHashMap;
 
-use super::{ElementType, Names};
+use super::{ElementKind, ElementType, Names};
 
 /// What an output carries.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -66,6 +66,25 @@ impl Types {
     /// In the order of their ids.
     pub fn all(&self) -> &[Type] {
         &self.types
+    }
+
+    /// Of an element of a tensor.
+    pub fn bits(&self, id: TypeId) -> Option<u32> {
+        if let Type::Tensor { dtype, .. } = &self[id] { dtype.bits } else { None }
+    }
+
+    /// Whether it only refers to a variable, or to other state.
+    pub fn is_handle(&self, id: TypeId) -> bool {
+        matches!(self[id], Type::Tensor { dtype, .. } if dtype.kind == ElementKind::Resource)
+    }
+
+    /// Afterwards, different ids may stand for equal types.
+    pub fn assume_unknown_sizes(&mut self, size: u64) {
+        for ty in &mut self.types {
+            if let Type::Tensor { dims: Some(dims), .. } = ty {
+                dims.iter_mut().filter(|dim| **dim == Dim::Unknown).for_each(|dim| *dim = Dim::Known(size));
+            }
+        }
     }
 
     pub fn is_fully_known(&self, id: TypeId) -> bool {

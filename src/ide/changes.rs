@@ -6,23 +6,29 @@ use serde::{Deserialize, Serialize};
 
 use super::Workspace;
 use super::rows::QualifiedName;
-use super::state::{ChangeCount, ChangeKind};
+use super::state::{ChangeCount, ChangeGroup, ChangeKind, ChangeRole, change_groups};
+use super::verdict::{FigureChange, verdict};
 use crate::analysis::diff::{Diff, Difference, Fate, NEW, OLD, differences};
 use crate::formats::{Contents, Document, Embedded, Options};
 use crate::graph::{Model, NodeRef};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ChangeList {
+    pub verdict: Vec<FigureChange>,
     /// How the file's own attributes differ.
     pub file: Vec<String>,
     /// The first of them.
     pub nodes: Vec<ChangeRow>,
     pub total: usize,
+    /// How many of the last are only shapes that follow from the others.
+    pub consequences: usize,
 }
 
 /// A line of the Changes list.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ChangeRow {
+    /// Of the group that starts here, if one does.
+    pub heading: String,
     pub node: NodeRef,
     pub change: ChangeKind,
     pub name: QualifiedName,
@@ -33,6 +39,9 @@ pub struct ChangeRow {
 
 /// A whole comparison, in names.
 pub struct ChangeReport {
+    pub verdict: Vec<FigureChange>,
+    /// Positions in the next three lists, in the order in which they are best read.
+    pub groups: Vec<ChangeGroup>,
     pub added: Vec<DescribedNode>,
     pub removed: Vec<(DescribedNode, NamedFate)>,
     pub changed: Vec<ChangedNode>,
@@ -66,6 +75,8 @@ pub struct Scanned {
     /// `None` unless both files could be read.
     pub changes: Option<ChangeCount>,
     pub followed: Option<Followed>,
+    /// Our estimate, in bytes.
+    pub peak: Option<u64>,
 }
 
 /// What one file of a series does to a node.
@@ -73,7 +84,8 @@ pub struct Scanned {
 pub enum Followed {
     /// It is still there, though its graph may have another name.
     Kept(QualifiedName),
-    /// It was removed, renamed, moved or fused.
+    /// It was renamed, moved or fused.
+    Became(QualifiedName),
     Gone,
 }
 
@@ -95,24 +107,38 @@ impl Workspace {
         self.set_baseline(None);
     }
 
-    /// The first `count` changes of the comparison: changed nodes, then added ones, then removed ones. `None` if
-    /// nothing is compared.
-    pub fn changes(&self, count: usize) -> Option<ChangeList> {
-        let comparison = self.comparison.as_ref().filter(|_| self.has_graph())?;
-        let first: Vec<_> = comparison.changes().take(count).collect();
-        let row = |(&(change, node), remarks): (&(ChangeKind, NodeRef), _)| {
+    /// The first `count` changes of the comparison, causes before consequences. `None` if nothing is compared.
+    pub fn changes(&mut self, count: usize) -> Option<ChangeList> {
+        let Self { document, comparison, navigator } = self;
+        let comparison = comparison.as_mut().filter(|_| !document.model.graphs.is_empty())?;
+        let costs = [comparison.old_costs.of_start(&mut comparison.old), navigator.costs.of_start(document)];
+        let (documents, diff) = ([&comparison.old, &*document], &comparison.diff);
+        let groups = change_groups(documents, diff);
+        let listed = groups.iter().flat_map(|group| {
+            let headings = [group.heading(groups.len() == 1)].into_iter().chain(std::iter::repeat(String::new()));
+            group.changes.iter().map(|&(kind, position)| (kind, comparison.node(kind, position))).zip(headings)
+        });
+        let (first, headings): (Vec<_>, Vec<_>) = listed.take(count).unzip();
+        let row = |((&(change, node), remarks), heading): ((&(ChangeKind, NodeRef), _), _)| {
             let DescribedNode { name, op } = DescribedNode::of(&comparison.merged.model, node);
-            ChangeRow { node, change, name, op, remarks }
+            ChangeRow { heading, node, change, name, op, remarks }
         };
         Some(ChangeList {
-            file: comparison.diff.file.iter().map(ToString::to_string).collect(),
-            nodes: first.iter().zip(comparison.remarks(&self.document, &first)).map(row).collect(),
+            verdict: verdict([OLD, NEW].map(|side| (documents[side], &*costs[side]))),
+            file: diff.file.iter().map(ToString::to_string).collect(),
+            nodes: first.iter().zip(comparison.remarks(document, &first)).zip(headings).map(row).collect(),
             total: comparison.changes().count(),
+            consequences: groups
+                .iter()
+                .filter(|it| it.role == ChangeRole::Consequence)
+                .map(|it| it.changes.len())
+                .sum(),
         })
     }
 
-    /// Compares once, and leaves both workspaces as they are.
-    pub fn changes_since(&self, earlier: &Self) -> ChangeReport {
+    /// Compares once. Both workspaces must have a graph.
+    pub fn changes_since(&mut self, earlier: &mut Self) -> ChangeReport {
+        let costs = [&mut *earlier, &mut *self].map(|it| it.navigator.costs.of_start(&mut it.document));
         let documents = [&earlier.document, &self.document];
         let diff = Diff::new(documents);
         let described = |side: usize, at: NodeRef| DescribedNode::of(&documents[side].model, at);
@@ -131,6 +157,8 @@ impl Workspace {
             _ => None,
         };
         ChangeReport {
+            verdict: verdict([OLD, NEW].map(|side| (documents[side], &*costs[side]))),
+            groups: change_groups(documents, &diff),
             added: diff.added.iter().map(|&at| described(NEW, at)).collect(),
             removed: diff.removed.iter().map(removed).collect(),
             renamed: earlier.model().node_refs().filter_map(renamed).collect(),
@@ -142,8 +170,12 @@ impl Workspace {
     /// Opens the next file of a series in place of the document. `followed` is a node of the file before or, at the
     /// first, of this one.
     pub fn scan(&mut self, next: Vec<u8>, followed: Option<QualifiedName>) -> Scanned {
-        let next = Self::open(next, &self.document.options);
-        let unchanged = Scanned { changes: None, followed: followed.clone().map(Followed::Kept) };
+        let mut next = Self::open(next, &self.document.options);
+        let wants_peak = followed.is_none() && next.has_graph();
+        let peak = wants_peak
+            .then(|| Some(next.navigator.costs.of_start(&mut next.document).memory.as_ref()?.peak()))
+            .flatten();
+        let unchanged = Scanned { peak, changes: None, followed: followed.clone().map(Followed::Kept) };
         if !next.has_graph() {
             return unchanged;
         }
@@ -155,16 +187,19 @@ impl Workspace {
         let diff = Diff::new(documents);
         let follow = |at| match diff.fate(documents, at) {
             Fate::Kept(at) => Followed::Kept(QualifiedName::of(self.model(), at)),
-            _ => Followed::Gone,
+            fate => fate.node().map_or(Followed::Gone, |at| Followed::Became(QualifiedName::of(self.model(), at))),
         };
         let followed = followed.and_then(|name| name.find(earlier.model())).map(follow);
-        Scanned { changes: Some(ChangeCount::of(&diff)), followed }
+        Scanned { peak, changes: Some(ChangeCount::of(&diff)), followed }
     }
 
     /// Of a file with several modules, the one that answers to the document's: in the same place with the same name,
     /// or else with the same name, or else in the same place.
     fn open_same_module(&self, file: Vec<u8>) -> Document {
-        let open = |file, module| Document::open(file, &Options { module, ..Options::default() });
+        let measurements = &self.document.options.baseline_measurements;
+        let open = |file, module| {
+            Document::open(file, &Options { module, measurements: measurements.clone(), ..Options::default() })
+        };
         let Contents { modules, chosen, .. } = self.contents();
         let Some(Embedded { name, .. }) = modules.get(*chosen) else { return open(file, None) };
         let by_place = open(file.clone(), Some((chosen + 1).to_string()));

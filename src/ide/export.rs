@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Workspace;
 use super::link::{self, Baseline, Header};
+use crate::formats::Options;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct LinkRequest {
@@ -38,7 +39,10 @@ impl Workspace {
         let source = if url.is_some() { "".into() } else { document.shared_text(light) };
         let old_text = self.comparison.as_mut().map(|comparison| comparison.old.printed().shared_text(light));
         let baseline = baseline.zip(old_text).map(|(name, text)| Baseline { name, text: text.into_owned() });
-        let (options, view_state) = (document.options.clone(), self.navigator.view_state.clone());
+        let baseline_measurements = self.comparison.as_ref().map(|it| it.old.all_measurements()).unwrap_or_default();
+        let options =
+            Options { measurements: document.all_measurements(), baseline_measurements, ..document.options.clone() };
+        let view_state = self.navigator.view_state.clone();
         let (has_place, url) = (self.navigator.drawn.is_some(), url.as_deref().map(link::with_scheme));
         link::encode(&Header { name, options, view_state, has_place, url, is_folder: false, baseline }, &source)
     }

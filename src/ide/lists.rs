@@ -19,6 +19,13 @@ pub enum RowList {
     Entries,
     GraphInputs,
     Results,
+    NodeCosts,
+    Slowest,
+    Collectives,
+    PeakKinds,
+    PeakScopes,
+    PeakLines,
+    PeakBuffers,
     Totals,
     Largest,
     Heaviest,
@@ -39,6 +46,13 @@ impl RowList {
             Self::Stack => "Python",
             Self::Entries => "Signatures",
             Self::Results => "Results",
+            Self::NodeCosts => "Costs",
+            Self::Slowest => "Slowest",
+            Self::Collectives => "Collectives",
+            Self::PeakKinds => "Peak by kind",
+            Self::PeakScopes => "Peak by scope",
+            Self::PeakLines => "Peak by Python line",
+            Self::PeakBuffers => "Tensors at the peak",
             Self::Totals => "Totals",
             Self::Largest => "Largest tensors",
             Self::Heaviest => "Most arithmetic",
@@ -50,8 +64,8 @@ impl RowList {
 }
 
 impl Workspace {
-    pub fn rows(&self, list: RowList, rows: usize) -> Option<Truncated<InspectorRow>> {
-        let (details, stats) = (|| self.details(rows), || self.stats(rows));
+    pub fn rows(&mut self, list: RowList, rows: usize) -> Option<Truncated<InspectorRow>> {
+        let details = || self.details(rows);
         Some(match list {
             RowList::Outputs => details()?.outputs,
             RowList::Callees => details()?.callees,
@@ -63,12 +77,9 @@ impl Workspace {
             RowList::Entries => self.summary(rows)?.entries,
             RowList::GraphInputs => self.summary(rows)?.inputs,
             RowList::Results => self.summary(rows)?.results,
-            RowList::Totals => stats()?.totals,
-            RowList::Largest => stats()?.largest,
-            RowList::Heaviest => stats()?.heaviest,
-            RowList::Ops => stats()?.ops,
-            RowList::Lines => stats()?.lines,
+            RowList::NodeCosts => self.selection_costs()?,
             RowList::Live(kind, step) => self.live_tensors(kind, step, rows)?,
+            _ => self.stats(rows)?.list(list)?,
         })
     }
 }

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::rows::MAX_LISTED;
 use super::state::{Move, SearchResults, ViewState, drawn_model};
 use super::{GraphSummary, NodeDetails, Workspace};
+use crate::analysis::query::Colouring;
 use crate::drawing::view::{self, Overlay, Subject, View};
 use crate::graph::{CallFrame, CallPath, GraphId, Model};
 use crate::source::Span;
@@ -42,12 +43,14 @@ impl Workspace {
         }
         let reveals_selection = step.reveals_selection();
         self.navigator.make(step, &self.document, &self.comparison);
-        self.navigator.overlays.adjust(&self.document, &self.comparison, &self.navigator.view_state.display);
+        let measure = self.navigator.view_state.display.colouring.and_then(Colouring::measure);
+        let costs = measure.and_then(|_| self.program_costs());
+        self.navigator.overlays.adjust(&self.document, &self.comparison, &self.navigator.view_state.display, costs);
         let view = self.new_view(reveals_selection);
 
         let model = drawn_model(&self.document, &self.comparison);
-        let overlay = self.navigator.overlays.new_overlay(model);
         let (call_path, selection) = self.navigator.view_state.resolve(model);
+        let overlay = self.navigator.overlays.new_overlay(model, &call_path);
         let open = call_path.frame(model);
         let navigation = Navigation {
             view_state: self.navigator.view_state.clone(),
@@ -58,6 +61,15 @@ impl Workspace {
             selected: self.details(MAX_LISTED),
         };
         Some((navigation, view))
+    }
+
+    /// Goes to where the file is best opened, with this search, and draws nothing.
+    pub fn start(&mut self, query: &str) {
+        if self.has_graph() {
+            self.navigator.make(Move::Start, &self.document, &self.comparison);
+            self.navigator.view_state.display.query = query.into();
+            self.navigator.overlays.adjust(&self.document, &self.comparison, &self.navigator.view_state.display, None);
+        }
     }
 
     /// Makes `graph` the one that edits apply to, and draws nothing.

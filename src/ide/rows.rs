@@ -7,6 +7,8 @@ use crate::graph::{CallSite, Model, NodePath, NodeRef, StackFrame};
 
 /// How long a list is until more of it is asked for. A hub can have 100,000 users.
 pub const MAX_LISTED: usize = 200;
+/// In characters, for a type in a remark.
+pub const TYPE_ROOM: usize = 40;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct QualifiedName {
@@ -85,11 +87,9 @@ impl InspectorRow {
     }
 
     /// A Python line, which leads to a search for the nodes that it made.
-    pub fn of_frame(StackFrame { file, line, function }: &StackFrame) -> Self {
-        let with_line = |file: &str| if *line == 0 { file.into() } else { format!("{file}:{line}") };
-        let name = with_line(file.rsplit(['/', '\\']).next().unwrap_or_default());
-        let query = RowTarget::Query(format!("source:{}", quoted(&with_line(file))));
-        Self { tooltip: with_line(file), ..Self::new(&name, function.clone(), query) }
+    pub fn of_frame(frame: &StackFrame) -> Self {
+        let query = RowTarget::Query(format!("source:{}", quoted(&frame.place())));
+        Self { tooltip: frame.place(), ..Self::new(&frame.short_place(), frame.function.clone(), query) }
     }
 }
 

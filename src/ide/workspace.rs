@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::state::{ChangeCount, Comparison, Navigator, drawn_model, in_document};
+use super::state::{ChangeCount, Comparison, CostCache, Navigator, drawn_model, in_document};
 use crate::formats::{ByteOrderMark, Contents, Document, Format, Options};
-use crate::graph::{CallFrame, CallSite, Model, NodePath};
+use crate::graph::{CallFrame, CallPath, CallSite, Model, NodePath};
 use crate::source::{Severity, Source};
 
 /// A document, the earlier one that it may be compared with, and where the user is in them.
@@ -55,6 +55,7 @@ impl Workspace {
     /// Takes the Python stacks from a file that goes with the document.
     pub fn attach_debug_info(&mut self, file: Vec<u8>) {
         self.document.attach_debug_info(file);
+        self.navigator.costs = CostCache::default();
     }
 
     pub fn overview(&self) -> Overview {
@@ -118,6 +119,14 @@ impl Workspace {
         let model = drawn_model(&self.document, &self.comparison);
         let (call_path, selection) = (!model.graphs.is_empty()).then(|| self.navigator.view_state.resolve(model))?;
         Some((call_path.frame(model), selection))
+    }
+
+    /// The way to the open graph, unless that is a removed one, or lies behind a removed call.
+    pub(super) fn open_path(&self) -> Option<CallPath> {
+        let drawn = drawn_model(&self.document, &self.comparison);
+        let (path, _) = self.has_graph().then(|| self.navigator.view_state.resolve(drawn))?;
+        let root = self.model().graphs.get(path.root.index()).map(|_| CallFrame::root(self.model(), path.root))?;
+        root.follow(&path.entered).map(|_| path)
     }
 
     /// The graph that these calls lead to from the open one, without the removed nodes of a comparison.

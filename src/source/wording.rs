@@ -38,6 +38,13 @@ pub fn in_units(amount: u64, unit: &str) -> String {
     format!("{}.{} {prefix}{unit}", tenths / 10, tenths % 10)
 }
 
+/// `89.2 µs`, `1.4 s`.
+pub fn duration(picoseconds: u64) -> String {
+    let units = [(1e12, "s"), (1e9, "ms"), (1e6, "µs")];
+    let (size, unit) = units.into_iter().find(|&(size, _)| picoseconds as f64 >= size).unwrap_or((1e3, "ns"));
+    format!("{:.1} {unit}", picoseconds as f64 / size)
+}
+
 /// At most `limit` characters of `text`, with an ellipsis if there was more.
 pub fn clipped(text: &str, limit: usize) -> Cow<'_, str> {
     match text.char_indices().nth(limit) {
@@ -56,9 +63,15 @@ pub fn printable_json(json: &str) -> Cow<'_, str> {
     escaped(json, |c| format!("\\u{:04x}", u32::from(c)))
 }
 
+/// A field of CSV that a spreadsheet shows as it is, and does not take for a formula, a number or a date.
+pub fn csv_text(text: &str) -> String {
+    let is_read_otherwise = text.trim_start().starts_with(|c: char| c.is_ascii_digit() || "=+-@".contains(c));
+    format!("\"{}{}\"", if is_read_otherwise { "'" } else { "" }, printable(text).replace('"', "\"\""))
+}
+
 /// Makes an untrusted name safe for a download: no folders, no leading dot, and no extension that a system would run.
 pub fn safe_file_name(name: &str) -> String {
-    const ENDINGS: [&str; 10] = ["hlo", "txt", "log", "md", "json", "pbtxt", "pb", "meta", "svg", "png"];
+    const ENDINGS: [&str; 12] = ["hlo", "mlir", "csv", "txt", "log", "md", "json", "pbtxt", "pb", "meta", "svg", "png"];
     let name = name.replace(|c| is_unsafe_to_show(c) || r#"/\:*?"<>|"#.contains(c), "_");
     let known = name.rsplit_once('.').filter(|(_, ending)| ENDINGS.contains(ending));
     let (stem, ending) = known.unwrap_or((&name, "txt"));

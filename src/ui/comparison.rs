@@ -4,6 +4,7 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use super::App;
+use super::app::End;
 use super::widgets::{IconButton, icons};
 use crate::source::wording::{byte_size, grouped};
 use crate::worker::protocol::folder::{DumpModule, Pass};
@@ -94,14 +95,47 @@ fn Passes(pass: Memo<Option<(usize, usize)>>) -> impl IntoView {
             <IconButton path=LEFT label="Previous pass" attr:aria-disabled=move || previous().is_none().to_string() on:click=move |_| open(previous())/>
             <select aria-label="Pass" on:change=move |event| open(chosen(event))>{move || options(listed.get(), current())}</select>
             <IconButton path=RIGHT label="Next pass" attr:aria-disabled=move || next().is_none().to_string() on:click=move |_| open(next())/>
+            <PeakPlot pass open=Callback::new(move |pass| open(Some(pass)))/>
             <label class="switch"><input type="checkbox" bind:checked=hides_idle/>"Hide passes that changed nothing"</label>
-            <Removal is_last=Signal::derive(move || next().is_none())/>
+            <Ends is_first=Signal::derive(move || current() == 0) is_last=Signal::derive(move || next().is_none())/>
         </div>
     }
 }
 
+/// The estimated peak of each pass, which leads to the pass.
 #[component]
-fn Removal(is_last: Signal<bool>) -> impl IntoView {
+fn PeakPlot(pass: Memo<Option<(usize, usize)>>, open: Callback<usize>) -> impl IntoView {
+    let app = App::get();
+    let peaks = Memo::new(move |_| {
+        let folder = app.folder.read();
+        let (folder, (module, _)) = folder.as_ref().zip(pass.get())?;
+        let passes = folder.contents.modules.get(module)?.passes.iter();
+        Some(
+            passes
+                .map(|pass| (pass.title.clone(), folder.peaks.get(&pass.file).copied().unwrap_or(0)))
+                .collect::<Vec<_>>(),
+        )
+    });
+    move || {
+        let (peaks, (_, current)) = peaks.get().zip(pass.get())?;
+        let most = peaks.iter().map(|&(_, peak)| peak).max().filter(|&most| most > 0)?;
+        let own =
+            peaks.get(current).map(|&(_, peak)| format!("Peak {}", byte_size(peak))).filter(|_| peaks[current].1 > 0);
+        let bar = |(index, (title, peak)): (usize, (String, u64))| {
+            view! {
+                <i class:current=index == current title=format!("{}. {title}: {}", index + 1, byte_size(peak))
+                    style=format!("--share: {:.0}%", 100.0 * peak as f64 / most as f64) on:click=move |_| open.run(index)></i>
+            }
+        };
+        Some(view! {
+            <span class="peaks" role="img" aria-label="Estimated peak of each pass">{peaks.into_iter().enumerate().map(bar).collect_view()}</span>
+            <span class="remark" title="An estimate">{own}</span>
+        })
+    }
+}
+
+#[component]
+fn Ends(is_first: Signal<bool>, is_last: Signal<bool>) -> impl IntoView {
     let app = App::get();
     let present = Memo::new(move |_| {
         let navigation = app.view.navigation.get()?;
@@ -109,14 +143,17 @@ fn Removal(is_last: Signal<bool>) -> impl IntoView {
     });
     let outcome = RwSignal::new("");
     Effect::new(move || present.with(|_| outcome.set("")));
-    let search = move |_| {
+    let search = move |end: End, otherwise: &'static str| {
         outcome.set("Searching…");
-        spawn_local(async move {
-            outcome.set(if app.open_removal().await == Some(false) { "No later pass removes it." } else { "" })
-        });
+        spawn_local(async move { outcome.set(if app.open_end(end).await == Some(false) { otherwise } else { "" }) });
     };
     view! {
-        <button hidden=move || is_last.get() || present.read().is_none() title="Or that renames it, or fuses it" on:click=search>"Find the pass that removes it"</button>
+        <button hidden=move || is_first.get() || present.read().is_none() on:click=move |_| search(End::Introduction, "It is there from the start.")>
+            "Which pass introduced this?"
+        </button>
+        <button hidden=move || is_last.get() || present.read().is_none() title="Or that renames it, or fuses it" on:click=move |_| search(End::Removal, "No later pass removes it.")>
+            "Find the pass that removes it"
+        </button>
         <span class="remark" role="status">{outcome}</span>
     }
 }

@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 use wasm_bindgen::convert::FromWasmAbi;
 use wasm_bindgen::prelude::*;
-use web_sys::{Blob, ClipboardEvent, DataTransfer, DragEvent, Element, Event, HtmlInputElement};
+use web_sys::{ClipboardEvent, DataTransfer, DragEvent, Element, Event, HtmlInputElement};
 
 use super::App;
 use super::browser::{describe, files};
@@ -52,7 +52,7 @@ fn open_chosen_file(app: App) {
     let Some(picker) = picker() else { return };
     let chosen = files::listed(picker.files());
     if !chosen.is_empty() {
-        open(app, chosen);
+        app.receive_files(chosen);
         // Otherwise, choosing the same file again would not be a change.
         picker.set_value("");
     }
@@ -69,11 +69,11 @@ fn receive(app: App, event: &Event, data: &DataTransfer) {
     match (files::folders(data), given) {
         (Some(entries), _) => spawn_local(async move {
             match files::walk(entries).await {
-                Ok(found) => app.open_files(found),
+                Ok(found) => app.receive_files(found),
                 Err(error) => app.status.notice.set(Some(format!("Cannot read this folder: {}.", describe(&error)))),
             }
         }),
-        (None, given) if !given.is_empty() => open(app, given),
+        (None, given) if !given.is_empty() => app.receive_files(given),
         _ if is_for_field || text.trim().is_empty() => return,
         _ if is_beside_editor(event) && link::fragment_of(&text).is_none() => app.editor().paste(&text),
         _ => app.open_text(&text),
@@ -88,14 +88,6 @@ fn is_beside_editor(event: &Event) -> bool {
     let has_focus =
         document().active_element().is_some_and(|focused| matches!(focused.closest(SOURCE_PANE), Ok(Some(_))));
     event.type_() == "paste" && (has_focus || is_within(event, SOURCE_PANE))
-}
-
-/// One file is opened whatever its name.
-fn open(app: App, files: Vec<(String, Blob)>) {
-    match <[_; 1]>::try_from(files) {
-        Ok([(name, file)]) => app.open_file(name, file),
-        Err(several) => app.open_files(several),
-    }
 }
 
 pub fn is_within(event: &Event, selector: &str) -> bool {

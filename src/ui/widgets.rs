@@ -13,6 +13,7 @@ pub mod icons {
     pub const LEFT_PANE: &str = "M2 3h12v10H2zM6 3v10";
     pub const RIGHT_PANE: &str = "M2 3h12v10H2zM10 3v10";
     pub const LOWER_PANE: &str = "M2 3h12v10H2zM2 9.5h12";
+    pub const BARS: &str = "M3.5 13V8M8 13V3M12.5 13V6.5";
     pub const LIST: &str = "M3 4h10M3 8h10M3 12h10";
 }
 

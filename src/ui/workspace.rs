@@ -5,8 +5,8 @@ use leptos::html::Div;
 use leptos::prelude::*;
 
 use super::App;
-use super::panes::{Changes, ContentsBar, Crumbs, GraphPane, Inspector, OrderList, Problems, SourceBar};
-use super::widgets::{Choice, IconButton, icons};
+use super::panes::{Changes, ContentsBar, CostPane, Crumbs, GraphPane, Inspector, OrderList, Problems, SourceBar};
+use super::widgets::{Choice, Icon, IconButton, icons};
 use crate::source::wording::grouped;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -43,6 +43,7 @@ pub fn Workspace() -> impl IntoView {
     let app = App::get();
     let (width, height) = window_size();
     let [left, right, lower] = [width * 0.25, (width * 0.19).clamp(260.0, 340.0), height * 0.38].map(Extent::new);
+    let costs = Extent { is_open: app.are_costs_shown, ..Extent::new(height * 0.42) };
     let (tab, list) = (RwSignal::new(Tab::Drawing), RwSignal::new(List::Problems));
     let source = NodeRef::<Div>::new();
     source.on_load(move |parent| app.editor().mount(&parent));
@@ -78,7 +79,7 @@ pub fn Workspace() -> impl IntoView {
         <main
             class="workspace"
             hidden=move || app.file.draft.read().is_none() && app.status.stage.get().is_none()
-            style=move || format!("--left: {}px; --right: {}px; --lower: {}px", left.get(), right.get(), lower.get())
+            style=move || format!("--left: {}px; --right: {}px; --lower: {}px; --costs: {}px", left.get(), right.get(), lower.get(), costs.get())
         >
             <nav class="bar narrow-tabs" aria-label="Panes">
                 <Choice chosen=tab value=Tab::Drawing>"Drawing"</Choice>
@@ -112,9 +113,15 @@ pub fn Workspace() -> impl IntoView {
                 <div class="bar">
                     <Toggle extent=left path=icons::LEFT_PANE label="Show the source" class:wide-only=true/>
                     <Crumbs/>
+                    <button class="quiet costs-switch" title="Where the memory, the FLOPs, the traffic and the time go" aria-pressed=move || costs.is_open.get().to_string()
+                        on:click=move |_| costs.is_open.update(|is_open| *is_open = !*is_open)><Icon path=icons::BARS/>"Costs"</button>
                     <Toggle extent=right path=icons::RIGHT_PANE label="Show the inspector" class:wide-only=true/>
                 </div>
                 <GraphPane/>
+                <Show when=move || costs.is_open.get()>
+                    <Splitter extent=costs side=Side::Bottom label="Height of the costs"/>
+                    <CostPane/>
+                </Show>
             </div>
             <Splitter extent=right side=Side::Right label="Width of the inspector"/>
             <div class="pane right" class:collapsed=move || !right.is_open.get() class:current=move || tab.get() == Tab::Inspector>

@@ -5,7 +5,7 @@ use std::mem::take;
 use super::protocol::*;
 use super::warm_up::warm_up;
 use crate::drawing::scene::Arranger;
-use crate::ide::{Action, Edited, Gradients, Refusal, Workspace};
+use crate::ide::{Action, Edited, Gradients, Refusal, SideFileReader, Workspace};
 use crate::source::Diagnostic;
 use crate::source::refusals::IMPOSSIBLE_EDIT;
 
@@ -16,6 +16,7 @@ const REFUSAL_WIDTH: usize = 64;
 pub struct Server {
     workspace: Workspace,
     arranger: Arranger,
+    side_file: SideFileReader,
 }
 
 /// Files, texts and drawings travel beside a message and not in it, so that the page can pass them on
@@ -67,6 +68,19 @@ impl Server {
             AnyRequest::GetStats(request) => reply(request, |_| workspace.stats(MAX_LISTED)),
             AnyRequest::GetMemory(request) => reply(request, |GetMemory(kind)| workspace.memory_plot(kind)),
             AnyRequest::GetRows(request) => reply(request, |GetRows(list, rows)| workspace.rows(list, rows)),
+
+            AnyRequest::GetCosts(request) => reply(request, |GetCosts(wanted)| workspace.cost_table(&wanted)),
+            AnyRequest::ExportCosts(request) => reply(request, |ExportCosts(wanted)| {
+                *to_send = workspace.cost_table(&wanted).map(|table| table.csv().into()).unwrap_or_default();
+            }),
+            AnyRequest::IsSideFile(request) => reply(request, |_| SideFileReader::recognises(&received)),
+            AnyRequest::ReadSideFile(request) => reply(request, |ReadSideFile { is_first }| {
+                if is_first {
+                    self.side_file = SideFileReader::default();
+                }
+                self.side_file.push(&received)
+            }),
+            AnyRequest::AttachSideFile(request) => reply(request, |_| workspace.attach(take(&mut self.side_file))),
 
             AnyRequest::MakeLink(request) => reply(request, |MakeLink(link)| workspace.link(link)),
             AnyRequest::ReadLink(request) => reply(request, |ReadLink(fragment)| {

@@ -32,7 +32,7 @@ test("a link that is made in a SavedModel's main graph opens there", async ({ ap
   await expect(app.heading()).toHaveText("main");
   await expect((await newProfile(await app.copyLink())).crumbs()).toHaveText(["main"]);
   const unplaced = commandLine(["link", "-", "--base", app.address], model).toString();
-  await expect((await newProfile(unplaced)).crumbs()).toHaveCount(2);
+  await expect((await newProfile(unplaced)).crumbs()).toHaveCount(3);
 });
 
 test("a link opens with punctuation after it or Markdown around it", async ({ app, page, newProfile }) => {
@@ -56,10 +56,10 @@ test("what is selected after a trace is not counted in it", async ({ app, page }
   await app.select("ROOT total", "total");
   await app.button("Paths").click();
   const bar = page.getByRole("group", { name: "Trace" });
-  await expect(bar).toContainText("3 nodes on the paths");
+  await expect(bar).toContainText("5 nodes on the paths");
   await app.select("y = f32", "y");
   await app.reaches("ready");
-  await expect(bar).toContainText("3 nodes on the paths");
+  await expect(bar).toContainText("5 nodes on the paths");
 });
 
 test("the inspector lets go of a node that is no longer there", async ({ app, page }) => {

@@ -58,7 +58,7 @@ test("two fingers pinch", async ({ app, page }) => {
   await expect(zoom(app)).toHaveText("240%");
 });
 
-test("a group opens and closes under the pointer, and a link keeps it open", async ({ app, page, newProfile }) => {
+test("a group opens under the pointer and closes again, and a link keeps it open", async ({ app, page, newProfile }) => {
   await app.open("groups.json", FIVE_GROUPS);
   expect(await app.labels()).not.toContain("n7");
   const { x, y } = await middle(app);
@@ -69,7 +69,7 @@ test("a group opens and closes under the pointer, and a link keeps it open", asy
   await visitor.reaches("ready");
   expect(await visitor.labels()).toContain("n7");
 
-  await page.mouse.click(x, y);
+  await app.canvas().press("Enter");
   await expect(spoken(app)).toHaveText("mix, 14 nodes, closed");
 });
 
@@ -102,5 +102,5 @@ test("the drawing follows the theme, and is saved as a PNG", async ({ app, page 
   await expect.poll(() => pixels(app)).not.toBe(light);
 
   const { name, content } = await app.download("PNG");
-  expect([name, content.toString("latin1", 1, 4), content.readUInt32BE(20)]).toEqual(["three.png", "PNG", 436]);
+  expect([name, content.toString("latin1", 1, 4), content.readUInt32BE(20)]).toEqual(["three.png", "PNG", 496]);
 });

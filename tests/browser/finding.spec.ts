@@ -49,7 +49,7 @@ test("a trace shows only what a node depends on, and travels in the link", async
   await app.open("demo.hlo", MODULE);
   await app.select("called =", "called");
   await app.button("Upstream").click();
-  await expect(page.getByRole("group", { name: "Trace" })).toContainText("1 node upstream of called");
+  await expect(page.getByRole("group", { name: "Trace" })).toContainText("3 nodes upstream of called");
   const visitor = await newProfile(await app.copyLink());
   await visitor.reaches("ready");
   expect(await visitor.labels()).toContain("x");

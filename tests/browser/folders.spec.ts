@@ -42,6 +42,20 @@ test("a dump's passes are stepped through with the selection kept, up to the one
   await expect(pass(app).getByRole("option")).toHaveCount(DUMP.length);
 });
 
+test("a dump plots the peak of each pass, and finds the pass that introduced a fusion", async ({ app, page }) => {
+  await openDump(app);
+  const bars = page.getByRole("img", { name: "Estimated peak of each pass" }).locator("i");
+  await expect(bars).toHaveCount(DUMP.length);
+  await page.getByRole("combobox", { name: "Search" }).fill("op:fusion");
+  await expect(page.getByRole("search").locator("output")).toHaveText(/found/);
+  await page.keyboard.press("Enter");
+  await app.button("Which pass introduced this?").click();
+  await expect(pass(app).locator(":checked")).toContainText(/fusion|library/);
+  await expect(app.inspector()).toContainText("added");
+  await bars.first().click();
+  await expect(page).toHaveTitle(/before_optimizations/);
+});
+
 test("a folder outlives a reload and the end of a comparison", async ({ app, page }) => {
   await openDump(app);
   await step(app, "Previous pass");

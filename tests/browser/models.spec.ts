@@ -1,9 +1,8 @@
 // Whole models: their loops, their names, and the frame around them.
 
 import { existsSync, readFileSync } from "node:fs";
-import { type App, expect, test } from "./support";
+import { type App, expect, program, test } from "./support";
 
-const program = (name: string) => readFileSync(`tests/programs/${name}.gz`);
 const SHARDED_LM = "../shared/corpus/programs/lm_sharded.compiled.hlo.gz";
 
 async function select(app: App, query: string) {
@@ -68,7 +67,7 @@ test("the drawing has most of the width, and the source opens at the entry", asy
   await app.page.reload();
   await app.open("step.hlo.gz", program("step.hlo"));
   expect((await app.canvas().boundingBox()).width).toBeGreaterThan(800);
-  await expect(app.source().locator(".cm-line", { hasText: "ENTRY" })).toBeInViewport();
+  await expect(app.source().locator(".cm-line", { hasText: /^ENTRY/ })).toBeInViewport();
   await expect(app.button("Show the lists")).toHaveAttribute("aria-pressed", "false");
   await app.open("broken.hlo", "ENTRY e { ROOT y = f32[] negate(x) }");
   await expect(app.problems()).toHaveCount(1);

@@ -41,6 +41,7 @@ test("reused names are one row of notes, until names must be module-wide", async
   await app.button(/2 notes/).click();
   await expect(app.problems()).toHaveCount(2);
 
+  await page.getByRole("separator", { name: "Width of the source" }).dragTo(app.canvas());
   await page.getByLabel("Module-wide names").check();
   await expect(app.status()).toContainText("2 errors");
   const first = app.problems().first();

@@ -37,6 +37,8 @@ const serveSite: RequestListener = (request, response) => {
 
 export const sample = (name: string) => readFileSync(join("samples", name), "utf8");
 
+export const program = (name: string) => readFileSync(`tests/programs/${name}.gz`);
+
 export const commandLine = (args: string[], input: string | Buffer) =>
   execFileSync(COMMAND_LINE, args, { input, stdio: "pipe" });
 

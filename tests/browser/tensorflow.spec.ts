@@ -66,7 +66,7 @@ test("an exported binary opens with its text, and with the same graph", async ({
 
 test("a SavedModel opens on its serving function, and offers its other signatures", async ({ app }) => {
   await app.open("saved_model.pb", readFileSync("tests/browser/two_signatures.pb"));
-  await expect(app.crumbs()).toHaveCount(2);
+  await expect(app.crumbs()).toHaveCount(3);
   const serving = await app.crumbs().last().textContent();
   await app.section("Signatures").getByRole("button", { name: "halve" }).click();
   await expect(app.crumbs().last()).toContainText("halve");

@@ -9,5 +9,6 @@ mod draw;
 mod folders;
 mod gradients;
 mod json;
+mod report;
 mod support;
 mod writing;

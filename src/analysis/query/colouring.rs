@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::catalogue::{KIND_NAMES, tally};
 use super::{Catalogue, Query, find, quoted};
 use crate::analysis::marking::{Hue, LegendClass, Marking};
+use crate::analysis::measure::{Costs, Measure};
 use crate::graph::{NodeRef, OpKind};
 use crate::source::wording::{clipped, printable};
 
@@ -20,10 +21,18 @@ pub enum Colouring {
     Dtype,
     Device,
     Sharding,
+    Runs,
+    Flops,
+    Peak,
+    Traffic,
+    Time,
 }
 
 impl Colouring {
-    pub const ALL: [Self; 5] = [Self::Kind, Self::Bytes, Self::Dtype, Self::Device, Self::Sharding];
+    pub const ALL: [Self; 10] = {
+        use Colouring::*;
+        [Kind, Bytes, Dtype, Device, Sharding, Runs, Flops, Peak, Traffic, Time]
+    };
 
     pub fn title(self) -> &'static str {
         match self {
@@ -32,10 +41,27 @@ impl Colouring {
             Self::Dtype => "Dtype",
             Self::Device => "Device",
             Self::Sharding => "Sharding",
+            Self::Runs => "Runs",
+            Self::Flops => "Share of FLOPs",
+            Self::Peak => "Share of the peak",
+            Self::Traffic => "Share of traffic",
+            Self::Time => "Share of time",
         }
     }
 
-    pub fn marking(self, catalogue: &Catalogue) -> Marking {
+    pub fn of_measure(measure: Measure) -> Self {
+        [Self::Runs, Self::Flops, Self::Bytes, Self::Peak, Self::Traffic, Self::Time, Self::Time][measure as usize]
+    }
+
+    /// What it needs the costs for. The types alone tell the bytes.
+    pub fn measure(self) -> Option<Measure> {
+        Measure::ALL.into_iter().find(|&measure| self != Self::Bytes && Self::of_measure(measure) == self)
+    }
+
+    pub fn marking(self, catalogue: &Catalogue, costs: Option<&Costs>) -> Marking {
+        if let Some((measure, costs)) = self.measure().zip(costs) {
+            return costs.marking(catalogue.model, measure, self.title());
+        }
         let mut marking = Marking::new(catalogue.model, self.title());
         let mut by_attribute = |name: &str| {
             let column = catalogue.column(name);
@@ -50,6 +76,7 @@ impl Colouring {
             Self::Sharding => by_attribute("sharding"),
             Self::Kind => by_kind(&mut marking, catalogue),
             Self::Bytes => by_bytes(&mut marking, catalogue),
+            Self::Runs | Self::Flops | Self::Peak | Self::Traffic | Self::Time => {}
             Self::Dtype => {
                 let dtypes = catalogue.nodes().filter_map(|at| Some((at, catalogue.dtype(at)?)));
                 by_value(&mut marking, "dtype:", dtypes.collect());

@@ -173,8 +173,11 @@ fn each_colour_is_found_by_its_own_search() {
     let legend = |text, colouring: Colouring| {
         with_catalogue(text, |catalogue| {
             let node_to_item = build(subject(catalogue.model, &[]), &Folding::default()).node_to_item;
-            let legend =
-                node_to_item.overlay(catalogue.model, Some(&colouring.marking(catalogue)), None).tints.unwrap().legend;
+            let legend = node_to_item
+                .overlay(catalogue.model, Some(&colouring.marking(catalogue, None)), None)
+                .tints
+                .unwrap()
+                .legend;
             let used = legend.classes.into_iter().filter(|class| class.count > 0).map(|class| {
                 let query = Query::parse(&class.query.unwrap()).unwrap().unwrap();
                 assert_eq!(find(catalogue, &query).nodes.len(), class.count, "for {}", class.label);

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::callees::PrunedCallGraph;
 use super::parts::{ItemId, NodeToItem, Placement};
 use crate::analysis::marking::{ClassId, Hue, Legend, LegendClass, Marking};
-use crate::graph::Model;
+use crate::graph::{CallSite, Model};
 
 /// How many callees the counts of one overlay may look into, beyond the direct ones.
 const MAX_INDIRECT: usize = 2_000_000;
@@ -28,6 +28,8 @@ pub struct OverlayLayer {
     own: Vec<Option<ClassId>>,
     /// Sorted by item, then by class.
     shares: Vec<Share>,
+    /// If the marking is of a cost, the part of it that each item shows or hides.
+    portions: Vec<f32>,
 }
 
 /// How many nodes of one class, or of none, an item hides.
@@ -47,12 +49,29 @@ impl NodeToItem {
         }
     }
 
+    /// Classes each item, groups too, by its part of a cost, and lets the legend count items.
+    /// `portions` gives those of the nodes behind some calls.
+    pub fn apportion(&self, layer: &mut OverlayLayer, portions: impl Fn(&[CallSite]) -> Option<Vec<f64>>) {
+        layer.portions = vec![0.0; self.items];
+        for (_, calls, placements) in &self.open_graphs {
+            for (&placement, portion) in placements.iter().zip(portions(calls).unwrap_or_default()) {
+                if let Placement::Own(item) | Placement::InGroup(item) | Placement::Inlined(item) = placement {
+                    layer.portions[item.index()] += portion as f32;
+                }
+            }
+        }
+        layer.own = layer.portions.iter().map(|&portion| layer.legend.class_for(portion)).collect();
+        for (class, position) in layer.legend.classes.iter_mut().zip(0..) {
+            class.count = layer.own.iter().filter(|&&own| own == Some(ClassId(position))).count();
+        }
+    }
+
     fn layer(&self, model: &Model, marking: &Marking, is_highlight: bool) -> OverlayLayer {
         let legend = marking.legend.clone();
         let counted = |class: Option<ClassId>| class.filter(|&class| is_highlight || legend[class].sign.is_some());
         let mut own = vec![None; self.items];
         let mut shares = self.shares_behind_calls(model, marking, &counted);
-        for (graph, placements) in &self.open_graphs {
+        for (graph, _, placements) in &self.open_graphs {
             let classes = marking.of_nodes.get(graph.index()).into_iter().flatten().copied();
             for (&placement, class) in placements.iter().zip(classes.chain(std::iter::repeat(None))) {
                 match placement {
@@ -72,7 +91,7 @@ impl NodeToItem {
             classes.filter_map(|(item, class)| Some((item, legend[counted(class)?].hue))).collect();
         landmarks.sort_by_key(|landmark| landmark.0);
         landmarks.dedup_by_key(|landmark| landmark.0);
-        OverlayLayer { legend, landmarks, own, shares }
+        OverlayLayer { legend, landmarks, own, shares, portions: Vec::new() }
     }
 
     /// The marked nodes in the callees of closed items. A graph counts once for each item that leads to it.
@@ -130,6 +149,15 @@ impl OverlayLayer {
         let shares = self.shares[self.shares.partition_point(|share| share.item < item)..].iter();
         let own = shares.take_while(move |share| share.item == item);
         own.map(|share| (share.class.map(|class| &self.legend[class]), share.count))
+    }
+
+    /// The item's part of the cost, if that is worth writing on it.
+    pub fn portion_of(&self, item: ItemId) -> Option<f32> {
+        self.portions.get(item.index()).copied().filter(|&portion| portion >= 0.01)
+    }
+
+    pub fn costly_items(&self) -> impl Iterator<Item = ItemId> {
+        (0..self.portions.len() as u32).map(ItemId).filter(|&item| self.portion_of(item).is_some())
     }
 
     pub fn is_landmark(&self, item: ItemId) -> bool {

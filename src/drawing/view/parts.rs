@@ -123,8 +123,8 @@ pub struct ItemLabel<'a> {
 #[derive(Clone, Debug, Default)]
 pub struct NodeToItem {
     pub(super) items: usize,
-    /// For each of [`View::open_graphs`], the placement of each of its nodes.
-    pub(super) open_graphs: Vec<(GraphId, Vec<Placement>)>,
+    /// Each of [`View::open_graphs`], with the placement of each of its nodes.
+    pub(super) open_graphs: Vec<(GraphId, Vec<CallSite>, Vec<Placement>)>,
     /// Closed items, each with a graph that is called from inside it.
     pub(super) callees: Vec<(ItemId, GraphId)>,
     /// The plumbing that is in sight if it is wanted, and whether it was.

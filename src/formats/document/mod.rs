@@ -2,6 +2,7 @@
 
 mod byte_order_mark;
 mod foreign;
+mod measured;
 mod open;
 mod queries;
 mod recognise;
@@ -22,7 +23,8 @@ pub use unpack::MAX_FILE_BYTES;
 pub use whole_file::CheckedFile;
 pub use wrapping::{Contents, Embedded};
 
-use super::{BinaryFile, Format, Frontend, Options, ParseResult, ParsedFile, ShownText};
+use super::measurements::ModuleProfile;
+use super::{BinaryFile, Format, Frontend, Mesh, Options, ParseResult, ParsedFile, ShownText};
 use crate::graph::{Model, Origins, Sizes};
 use crate::source::wording::clipped;
 use crate::source::{Diagnostic, Source};
@@ -46,6 +48,9 @@ pub struct Document {
     parsed: Box<dyn ParsedFile>,
     /// The file of debug information that goes with this one.
     debug_info: Option<Rc<Vec<u8>>>,
+    /// The times, if the module was taken out of a profile.
+    own_profile: Option<Rc<ModuleProfile>>,
+    mesh: OnceCell<Option<Mesh>>,
     sizes: OnceCell<Sizes>,
     origins: OnceCell<Origins>,
     /// The same text, checked without the shape overrides.
@@ -82,7 +87,9 @@ impl Document {
         if let Body::Unprinted(file) = &self.body {
             // Two large models might not fit.
             self.model = Model::default();
-            *self = Self { debug_info: self.debug_info.clone(), ..Self::from_shown(file.print(), &self.options) };
+            let (contents, debug_info, own_profile) =
+                (self.contents.clone(), self.debug_info.take(), self.own_profile.take());
+            *self = Self { contents, debug_info, own_profile, ..Self::from_shown(file.print(), &self.options) };
         }
         self.with_source().expect("a document that is made from a text has a source")
     }
@@ -120,6 +127,8 @@ impl Document {
             wrapper: None,
             parsed,
             debug_info: None,
+            own_profile: None,
+            mesh: OnceCell::new(),
             sizes: OnceCell::new(),
             origins: OnceCell::new(),
             as_written: OnceCell::new(),
@@ -158,6 +167,7 @@ impl WithSource<'_> {
             contents,
             byte_order_mark,
             debug_info,
+            own_profile: self.own_profile.clone(),
             ..Document::from_shown(ShownText { text, frontend }, options)
         }
     }

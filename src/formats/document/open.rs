@@ -8,7 +8,7 @@ use super::whole_file::Wrapper;
 use super::wrapping::{self, Unwrapped};
 use super::{Body, ByteOrderMark, Document, foreign};
 use crate::formats::registry::frontends;
-use crate::formats::{BinaryFile, Options, ParseResult, ShownText};
+use crate::formats::{Options, ParseResult, ShownText};
 use crate::source::{Diagnostic, Source, Span, codes};
 
 /// How a text file becomes the text that is shown.
@@ -49,10 +49,12 @@ impl Document {
     fn from_bytes(bytes: Rc<Vec<u8>>, options: &Options, show: Show) -> Self {
         let control_bytes = unpack::control_bytes_at_start(&bytes);
         if control_bytes > 0 {
-            if let Some(reason) = foreign::explain_known_binary(&bytes) {
+            if let Some(document) = Self::from_profile(&bytes, options) {
+                return document;
+            } else if let Some(reason) = foreign::explain_known_binary(&bytes) {
                 return Self::unreadable(reason, options);
-            } else if let Some(file) = frontends().iter().find_map(|frontend| frontend.open_binary(&bytes)) {
-                return Self::from_binary(file, options);
+            } else if let Some(document) = Self::from_binary_bytes(&bytes, options) {
+                return document;
             } else if control_bytes > unpack::MAX_STRAY_BYTES {
                 return Self::unreadable(foreign::explain_other_binary(&bytes), options);
             }
@@ -81,11 +83,12 @@ impl Document {
         }
     }
 
-    fn from_binary(file: Box<dyn BinaryFile>, options: &Options) -> Self {
-        match file.parse(options).filter(|result| result.diagnostics.is_empty()) {
+    pub(super) fn from_binary_bytes(bytes: &Rc<Vec<u8>>, options: &Options) -> Option<Self> {
+        let file = frontends().iter().find_map(|frontend| frontend.open_binary(bytes))?;
+        Some(match file.parse(options).filter(|result| result.diagnostics.is_empty()) {
             Some(sound) => Self::new(sound, Body::Unprinted(file), options),
             None => Self::from_shown(file.print(), options),
-        }
+        })
     }
 
     /// A gzip file has stopped early. Its frontend has usually said so, but not if it stopped between two nodes.
@@ -99,7 +102,7 @@ impl Document {
         }
     }
 
-    fn unreadable(reason: Diagnostic, options: &Options) -> Self {
+    pub(super) fn unreadable(reason: Diagnostic, options: &Options) -> Self {
         Self::new(ParseResult::failure(reason), Body::Text(Source::default(), None), options)
     }
 }

@@ -1,7 +1,9 @@
 //! What a document's frontend knows beyond the model. All of it can be asked before a binary file is printed.
 
 use super::{Document, WithSource};
-use crate::formats::{Attribute, ComparedAttribute, Differentiator, Rewriter, Storage};
+use crate::formats::{
+    Attribute, Collective, ComparedAttribute, Differentiator, Overlap, Program, Rewriter, Storage, TensorLayout,
+};
 use crate::graph::arithmetic::{Contraction, Explanation};
 use crate::graph::{GraphId, NodeId, NodeRef, OriginSource, Origins, Sizes, Typed};
 use crate::source::Diagnostic;
@@ -30,8 +32,29 @@ impl Document {
         self.parsed.attributes(self.parsed_text(), at)
     }
 
+    pub fn layouts(&self, at: NodeRef) -> Option<Vec<TensorLayout>> {
+        self.parsed.layouts(self.parsed_text(), at)
+    }
+
+    /// The bytes of a node's outputs as their layouts pad them. `None` where the types say it all.
     pub fn padded_bytes(&self, at: NodeRef) -> Option<u64> {
-        self.parsed.padded_bytes(self.parsed_text(), at)
+        self.layouts(at)?.iter().try_fold(0_u64, |sum, layout| sum.checked_add(layout.bytes))
+    }
+
+    pub fn overlaps(&self, at: NodeRef) -> Vec<Overlap> {
+        self.parsed.overlaps(at)
+    }
+
+    pub fn collective(&self, at: NodeRef) -> Option<Collective> {
+        self.parsed.collective(self.parsed_text(), at)
+    }
+
+    pub fn is_opaque(&self, node: Typed) -> bool {
+        self.parsed.is_opaque(self.parsed_text(), node)
+    }
+
+    pub fn program(&self) -> Program {
+        self.parsed.program(self.parsed_text())
     }
 
     /// A quick test that spares most nodes a call of [`Self::attributes`].
@@ -62,7 +85,12 @@ impl Document {
     }
 
     pub fn explain(&self, node: Typed) -> Vec<Explanation> {
-        self.parsed.explain(self.parsed_text(), node)
+        let mut all = self.parsed.explain(self.parsed_text(), node);
+        if let Some(sharding) = all.iter_mut().find(|explanation| explanation.title == "Sharding") {
+            let spec = self.parsed.partition_spec(self.parsed_text(), node.at, self.mesh());
+            sharding.sentences.splice(..0, spec.map(|spec| format!("`{spec}`")));
+        }
+        all
     }
 
     pub fn storage(&self, node: Typed) -> Storage {

@@ -5,6 +5,7 @@
 use memchr::memmem;
 use prost::encoding::decode_varint;
 
+use crate::formats::measurements::is_xplane;
 use crate::source::json::outer_keys;
 use crate::source::{Diagnostic, Span, codes};
 
@@ -16,7 +17,8 @@ const IN_DUMP: &str =
     "open the dump's folder, or the module in it: the file that ends in `optimizations.txt` or `.hlo.pb`";
 const IN_SAVED_MODEL: &str = "open the model's folder, or the `saved_model.pb` in it";
 const IN_CHECKPOINT: &str = "open the `saved_model.pb` or the `.meta` file that it belongs to";
-const FROM_PROFILE: &str = "to get the modules that ran, run the program with `XLA_FLAGS=--xla_dump_to=dump`";
+const FROM_PROFILE: &str =
+    "open the compiled module first, and drop this on it. `XLA_FLAGS=--xla_dump_to=dump` writes the modules that run";
 
 const BUFFER_ASSIGNMENT: SideFile = SideFile("a buffer assignment from an XLA dump", IN_DUMP);
 const MEMORY_REPORT: SideFile = SideFile("a memory usage report from an XLA dump", IN_DUMP);
@@ -72,7 +74,7 @@ impl SideFile {
             [.., 0x57, 0xfb, 0x80, 0x8b, 0x24, 0x75, 0x47, 0xdb] => {
                 Self("a TensorFlow checkpoint's index", IN_CHECKPOINT)
             }
-            [0x0a, ..] if names_a_plane(bytes) => Self("a profile (`xplane.pb`)", FROM_PROFILE),
+            _ if is_xplane(bytes) => Self("a profile (`xplane.pb`) that holds no module", FROM_PROFILE),
             [0x0a, 4, 0x08, _, 0x10, ..] => Self("a memory profile (pprof)", FROM_PROFILE),
             [0x0a, ..] if has(b"\x1a\x04root\"", 16) => Self("a SavedModel's Keras metadata", IN_SAVED_MODEL),
             [0x0a, ..] if has(b"  cumulative_size;", HEAD) => MEMORY_REPORT,
@@ -116,13 +118,6 @@ fn after<'t>(text: &'t str, pattern: &str) -> Option<&'t str> {
             _ => rest.strip_prefix(wanted),
         }
     })
-}
-
-/// A profile is a list of planes, and each begins with its name, perhaps after an id.
-fn names_a_plane(bytes: &[u8]) -> bool {
-    let names: [&[u8]; 4] = [b"/host:", b"/device:", b"Task Environment", b"Host Threads"];
-    let head = &bytes[..bytes.len().min(40)];
-    names.iter().any(|name| memmem::find(head, name).is_some_and(|at| at >= 2 && head[at - 2] == 0x12))
 }
 
 fn is_python_file(name: Option<&[u8]>) -> bool {

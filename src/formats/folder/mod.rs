@@ -55,6 +55,8 @@ pub struct Pass {
     pub file: usize,
     /// The entry that holds its Python stacks.
     pub debug_info: Option<usize>,
+    /// The entries that add to its costs: its buffer assignment, and the module before compiling, which names the mesh.
+    pub measurements: Vec<usize>,
     pub title: String,
     pub pipeline: String,
 }
@@ -91,7 +93,7 @@ impl Folder {
     /// The positions of the entries that are of use.
     pub fn used_entries(&self) -> impl Iterator<Item = usize> {
         let passes = self.modules.iter().flat_map(|module| &module.passes);
-        passes.flat_map(|pass| [pass.file].into_iter().chain(pass.debug_info))
+        passes.flat_map(|pass| [pass.file].into_iter().chain(pass.debug_info).chain(pass.measurements.iter().copied()))
     }
 
     fn of_files(files: Vec<Listed>) -> Self {

@@ -71,7 +71,7 @@ fn two_chosen_files_are_compared_unless_one_holds_no_graph() {
     let dumped = "module_1.f.before_optimizations.txt";
     for other in ["mine.hlo", "module_2.f.before_optimizations.txt", "module_1.f.cpu_after_optimizations.txt"] {
         let folder = Folder::new(&entries(&[other, dumped]));
-        assert_eq!((folder.kind, folder.used_entries().count()), (FolderKind::Files, 2), "with {other}");
+        assert_eq!((folder.kind, folder.modules[0].passes.len()), (FolderKind::Files, 2), "with {other}");
     }
     let side_file = "module_1.f.cpu_after_optimizations-buffer-assignment.txt";
     assert_eq!(listed(&[dumped, side_file]), ["module_1.f: before optimizations"]);

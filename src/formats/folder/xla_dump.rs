@@ -45,10 +45,23 @@ pub fn modules(files: &[Listed]) -> Vec<DumpModule> {
 
     let folder = |file: &DumpFile| file.module.len() - file_name(file.module).len();
     let is_one_folder = dumped.windows(2).all(|it| it[0].module[..folder(&it[0])] == it[1].module[..folder(&it[1])]);
+    let assignments = files.iter().filter(|(_, path)| path.trim_end_matches(".gz").ends_with("-buffer-assignment.txt"));
+    let assignments: BTreeMap<&str, usize> =
+        assignments.filter_map(|&(file, path)| Some((path.rsplit_once("-buffer")?.0, file))).collect();
+    let paths: BTreeMap<usize, &str> = files.iter().copied().collect();
     let module = |files: &[DumpFile]| {
         let DumpFile { module, program, .. } = files[0];
         let name = format!("{}.{program}", if is_one_folder { file_name(module) } else { module });
-        let passes = files.iter().map(|file| file.pass.clone()).collect();
+        let with_measurements = |file: &DumpFile| {
+            let stem = paths[&file.pass.file].trim_end_matches(".gz").trim_end_matches(EXTENSIONS[file.extension]);
+            let first =
+                (files[0].stage == DumpStage::Before && file.stage != DumpStage::Before).then_some(files[0].pass.file);
+            Pass {
+                measurements: assignments.get(stem).copied().into_iter().chain(first).collect(),
+                ..file.pass.clone()
+            }
+        };
+        let passes = files.iter().map(with_measurements).collect();
         DumpModule { name: name.trim_end_matches('.').into(), passes }
     };
     dumped.chunk_by(|a, b| (a.module, a.program) == (b.module, b.program)).map(module).collect()
@@ -87,7 +100,7 @@ impl<'a> DumpFile<'a> {
             (program, DumpStage::During(step.parse().ok()?), pass.split(".before_").next()?, pipeline)
         };
         let title = title.replace("pipeline-start", "start of the pipeline");
-        let pass = Pass { file, debug_info: None, title, pipeline: pipeline.into() };
+        let pass = Pass { file, title, pipeline: pipeline.into(), ..Pass::default() };
         Some(Self { module, program, stage, extension, pass })
     }
 

@@ -4,7 +4,7 @@ use super::syntax::{AttributeValue, Attributes, Instruction, WindowDim};
 use crate::formats::xla::NamedIntegers;
 use crate::formats::xla::convolution::ConvolutionAttributes;
 use crate::formats::xla::gather::{IndexingKeys, IndexingNumbers};
-use crate::graph::arithmetic::{Contraction, Factor, Product};
+use crate::graph::arithmetic::{Attention, Contraction, Factor, Product};
 use crate::graph::{Dim, Typed};
 
 pub fn contraction(instruction: &Instruction, text: &str, node: Typed) -> Option<Contraction> {
@@ -19,7 +19,8 @@ pub fn contraction(instruction: &Instruction, text: &str, node: Typed) -> Option
     };
     match attributes.text("custom_call_target", text).unwrap_or(node.op()) {
         "dot" | "scaled-dot" => product(&|key| axes(attributes, key)),
-        "convolution" | "__cudnn$convForward" | "__cudnn$convBiasActivationForward" => {
+        "ragged-dot" => Some(product(&|key| axes(attributes, key))?.ragged(&axes(attributes, "lhs_ragged_dims"))),
+        "convolution" | "__cudnn$convForward" | "__cudnn$convForwardGraph" | "__cudnn$convBiasActivationForward" => {
             convolution(attributes, first?, output?)
         }
         "__cudnn$convBackwardInput" => convolution(attributes, output?, first?),
@@ -27,6 +28,13 @@ pub fn contraction(instruction: &Instruction, text: &str, node: Typed) -> Option
         "__cublas$gemm" | "__cublas$lt$matmul" | "__cublas$lt$matmul$f8" => {
             let config = attributes.text("backend_config", text).filter(|config| config.contains("lhs_contracting"))?;
             product(&|key| configured_axes(config, key.trim_end_matches("dims")))
+        }
+        target if target.starts_with("__cudnn$fmha") => {
+            let config = attributes.text("backend_config", text)?.split_once("intermediate_tensor_shape")?.1;
+            let scores =
+                configured_axes(config, "dimensions").into_iter().map(|size| Dim::Known(size as u64)).collect();
+            let depths = [*first?.last()?, *node.input(2)?.last()?];
+            Some(Contraction::Attention(Attention { scores, depths, is_backward: target.contains("Backward") }))
         }
         _ => None,
     }

@@ -14,6 +14,7 @@ mod forwarding;
 mod group_mode;
 mod lexer;
 mod lower;
+mod memory;
 mod names;
 mod ops;
 mod origin;

@@ -3,8 +3,13 @@
 use super::edit::HloRewriter;
 use super::ops::Op;
 use super::syntax::{self, AttributeValue, Health, HloModule, Instruction};
-use super::{compared, cost, explain, origin, tiling};
-use crate::formats::{Attribute, Capabilities, ComparedAttribute, Format, ParsedFile, Rewriter, Storage};
+use super::{compared, cost, explain, memory, origin, tiling};
+use crate::formats::measurements::Assignment;
+use crate::formats::xla::explain::placement;
+use crate::formats::{
+    Attribute, Capabilities, Collective, ComparedAttribute, Format, Mesh, Overlap, ParsedFile, Program, Rewriter,
+    Storage, TensorLayout, xla,
+};
 use crate::graph::arithmetic::{Contraction, Explanation};
 use crate::graph::{GraphId, Model, NodeId, NodeRef, Origins, Typed};
 use crate::source::wording::clipped;
@@ -59,13 +64,40 @@ impl ParsedFile for HloModule {
         explain::explain(self, text, node)
     }
 
-    fn padded_bytes(&self, text: &str, node: NodeRef) -> Option<u64> {
-        tiling::padded_bytes(self.instruction(node), text)
+    fn layouts(&self, text: &str, node: NodeRef) -> Option<Vec<TensorLayout>> {
+        tiling::layouts(self.instruction(node), text)
+    }
+
+    fn overlaps(&self, node: NodeRef) -> Vec<Overlap> {
+        memory::overlaps(self.instruction(node))
+    }
+
+    fn collective(&self, text: &str, node: NodeRef) -> Option<Collective> {
+        memory::collective(self, self.instruction(node), text)
+    }
+
+    fn is_opaque(&self, text: &str, node: Typed) -> bool {
+        self.instruction(node.at).attributes.text("custom_call_target", text).is_some_and(xla::may_compute)
+    }
+
+    fn partition_spec(&self, text: &str, node: NodeRef, mesh: Option<&Mesh>) -> Option<String> {
+        let instruction = self.instruction(node);
+        let sharding = instruction.attributes.sharding().filter(|sharding| !sharding.is_tuple)?;
+        placement::named(sharding.leaves.first()?.span.text(text), instruction.shape.as_ref()?.as_array()?.rank(), mesh)
+    }
+
+    fn program(&self, text: &str) -> Program {
+        memory::program(self, text)
+    }
+
+    fn assignment(&self) -> Option<&Assignment> {
+        self.proto.as_ref()?.assignment.as_ref()
     }
 
     fn storage(&self, _text: &str, node: Typed) -> Storage {
         match self.instruction(node.at).op {
-            Some(Op::Fusion) => Storage::Fused,
+            Some(Op::Constant) => Storage::Literal,
+            Some(Op::Fusion | Op::AsyncStart) => Storage::Fused,
             Some(
                 Op::Tuple
                 | Op::GetTupleElement

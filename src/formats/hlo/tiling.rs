@@ -2,19 +2,23 @@
 
 use super::shape::{Array, Shape};
 use super::syntax::Instruction;
+use crate::formats::TensorLayout;
 use crate::formats::xla::explain::{enclosed, numbers, without_spaces};
 
-/// Of all the arrays in the instruction's shape.
-pub fn padded_bytes(instruction: &Instruction, text: &str) -> Option<u64> {
+/// For each array or token in the instruction's shape. `None` if no layout has more than an order of dimensions.
+pub fn layouts(instruction: &Instruction, text: &str) -> Option<Vec<TensorLayout>> {
+    instruction.shape_span.text(text).contains(':').then_some(())?;
     // Each array, and each token, has one closing bracket, which its layout follows.
     let layouts = instruction.shape_span.text(text).split(']').skip(1).map(|after| {
         let layout = after.trim_start().strip_prefix('{').and_then(|rest| rest.split_once('}'));
         layout.map_or(String::new(), |(layout, _)| without_spaces(layout))
     });
     let leaves = instruction.shape.as_ref()?.leaves();
-    leaves.iter().zip(layouts).try_fold(0_u64, |sum, ((_, leaf), layout): (&(_, &Shape), _)| {
-        sum.checked_add(leaf.as_array().map_or(Some(0), |array| array_bytes(array, &layout))?)
-    })
+    let of_leaf = |((_, leaf), layout): (&(_, &Shape), String)| {
+        let space = enclosed(&layout, "S(", ')').and_then(|(space, _)| space.parse().ok()).unwrap_or(0);
+        Some(TensorLayout { bytes: leaf.as_array().map_or(Some(0), |array| array_bytes(array, &layout))?, space })
+    };
+    leaves.iter().zip(layouts).map(of_leaf).collect()
 }
 
 /// `layout` has neither braces nor spaces.
@@ -59,7 +63,7 @@ mod tests {
     #[test]
     fn tiles_round_the_fastest_dimensions_up() {
         for (shape, bytes) in [
-            ("f32[3,5]", 60),
+            ("s4[3,5]{1,0:E(4)S(1)}", 8),
             ("f32[1024,2]{1,0:T(8,128)}", 1024 * 128 * 4),
             ("f32[1024,2]{0,1:T(2,128)}", 1024 * 2 * 4),
             ("bf16[3,130]{1,0:T(8,128)(2,1)}", 8 * 256 * 2),

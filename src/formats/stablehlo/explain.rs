@@ -3,10 +3,10 @@
 use super::attributes::{DOT_KEYS, Dictionary};
 use super::outline::{Member, MlirModule};
 use super::syntax::{MlirAttribute, Operation};
-use crate::formats::xla::DimArithmetic;
 use crate::formats::xla::convolution::ConvolutionAttributes;
 use crate::formats::xla::explain::{self, GroupMode, groups, indexing, placement};
 use crate::formats::xla::gather::{GATHER, SCATTER};
+use crate::formats::xla::{DimArithmetic, mesh};
 use crate::graph::arithmetic::{Contraction, Explanation, Factor, Product};
 use crate::graph::{Dim, Typed};
 
@@ -16,12 +16,18 @@ pub fn contraction(module: &MlirModule, text: &str, node: Typed) -> Option<Contr
     let (left, right, output) = (node.input(0)?, node.input(1)?, node.output()?);
     let product =
         |[left, right]: [Factor; 2]| Some(Contraction::Product(Product { left, right, output: output.into() }));
-    match op.family() {
-        "dot_general" => product([(0, left), (1, right)].map(|(side, dims)| {
-            let [batch, summed] =
-                DOT_KEYS[side].map(|key| attributes.nested("dot_dimension_numbers").integers(key).positions());
+    let general = |numbers: Dictionary| {
+        product([(0, left), (1, right)].map(|(side, dims)| {
+            let [batch, summed] = DOT_KEYS[side].map(|key| numbers.integers(key).positions());
             Factor { dims: dims.into(), batch, summed }
-        })),
+        }))
+    };
+    match op.family() {
+        "dot_general" => general(attributes.nested("dot_dimension_numbers")),
+        "chlo.ragged_dot" => {
+            let numbers = attributes.nested("ragged_dot_dimension_numbers");
+            Some(general(numbers)?.ragged(&numbers.integers("lhs_ragged_dimensions").positions()))
+        }
         "dot" => product([(left, left.len().checked_sub(1)?), (right, 0)].map(|(dims, axis)| Factor {
             dims: dims.into(),
             batch: Vec::new(),
@@ -71,10 +77,15 @@ pub fn explain(module: &MlirModule, text: &str, node: Typed) -> Vec<Explanation>
     explain::titled([own, ("Sharding", dims.and_then(|dims| sharding(module, attributes, dims)))])
 }
 
-fn replica_groups(module: &MlirModule, op: &Operation, attributes: Dictionary) -> Option<Vec<String>> {
-    let (&[_, Dim::Known(size)], ids) = attributes.table(attributes.value("replica_groups")?)? else { return None };
+/// The rows of a table of devices.
+pub fn device_lists(attributes: Dictionary, key: &str) -> Option<Vec<Vec<u64>>> {
+    let (&[_, Dim::Known(size)], ids) = attributes.table(attributes.value(key)?)? else { return None };
     let group = |ids: &[i64]| ids.iter().filter_map(|&id| id.try_into().ok()).collect();
-    let listed: Vec<Vec<u64>> = ids.chunks(size.max(1) as usize).map(group).collect();
+    Some(ids.chunks(size.max(1) as usize).map(group).collect())
+}
+
+fn replica_groups(module: &MlirModule, op: &Operation, attributes: Dictionary) -> Option<Vec<String>> {
+    let listed = device_lists(attributes, "replica_groups")?;
     let mode = match op.family() {
         _ if attributes.nested("channel_handle").integer("handle").unwrap_or(0) <= 0 => GroupMode::CrossReplica,
         "all_to_all" | "collective_broadcast" => GroupMode::CrossPartition,
@@ -91,13 +102,7 @@ fn sharding(module: &MlirModule, attributes: Dictionary, dims: &[Dim]) -> Option
     if let Some(written) = attributes.word("mhlo.sharding") {
         return placement::leaf(written, dims, false).filter(|_| !written.starts_with("{{"));
     }
-    let value = ["sdy.sharding", "sharding", "out_sharding", "out_shardings"]
-        .into_iter()
-        .find_map(|key| attributes.value(key))?;
-    let sharding = match value {
-        MlirAttribute::Record("sharding_per_value", _) => attributes.inside(value).items().next()?,
-        _ => attributes.inside(value),
-    };
+    let sharding = shardy_sharding(attributes)?;
     let mesh = match sharding.word("mesh") {
         Some(name) => {
             module.file.meshes(attributes.text).find(|mesh| mesh.word("sym_name") == Some(name))?.nested("mesh")
@@ -123,4 +128,21 @@ fn sharding(module: &MlirModule, attributes: Dictionary, dims: &[Dim]) -> Option
     let is_open = sharding.get("dimensions")?.span.text(attributes.text).contains('?');
     sentences.extend(is_open.then(|| "The compiler may cut a dimension that has a `?` further.".into()));
     Some(sentences)
+}
+
+/// The first result's sharding as JAX writes one.
+pub fn partition_spec(attributes: Dictionary) -> Option<String> {
+    let names = |axes: Dictionary| -> Vec<String> {
+        axes.entries.iter().map(|axis| axis.span.text(axes.text).replace('"', "")).filter(|name| name != "?").collect()
+    };
+    let dimensions: Vec<_> = shardy_sharding(attributes)?.nested("dimensions").items().map(names).collect();
+    Some(mesh::partition_spec(dimensions.iter().map(|axes| axes.iter().map(String::as_str).collect())))
+}
+
+fn shardy_sharding(attributes: Dictionary) -> Option<Dictionary> {
+    let keys = ["sdy.sharding", "sharding", "out_sharding", "out_shardings"];
+    match keys.into_iter().find_map(|key| attributes.value(key))? {
+        value @ MlirAttribute::Record("sharding_per_value", _) => attributes.inside(value).items().next(),
+        value => Some(attributes.inside(value)),
+    }
 }

@@ -3,6 +3,7 @@
 mod attributes;
 mod compared;
 mod constraint;
+mod costs;
 mod edit;
 mod embedded;
 mod explain;

@@ -4,8 +4,10 @@ use super::attributes::Dictionary;
 use super::edit::MlirRewriter;
 use super::outline::{Member, MlirModule};
 use super::syntax::{Location, MlirAttribute, Operation};
-use super::{compared, explain, origin};
-use crate::formats::{Attribute, Capabilities, ComparedAttribute, Format, ParsedFile, Rewriter, Storage};
+use super::{compared, costs, explain, origin};
+use crate::formats::{
+    Attribute, Capabilities, Collective, ComparedAttribute, Format, Mesh, ParsedFile, Program, Rewriter, Storage, xla,
+};
 use crate::graph::arithmetic::{Contraction, Explanation};
 use crate::graph::{GraphId, Model, NodeId, NodeRef, Origins, Typed};
 use crate::source::{Span, TextEdit};
@@ -44,12 +46,30 @@ impl ParsedFile for MlirModule {
         explain::explain(self, text, node)
     }
 
+    fn collective(&self, text: &str, node: NodeRef) -> Option<Collective> {
+        costs::collective(self, text, node)
+    }
+
+    fn is_opaque(&self, text: &str, node: Typed) -> bool {
+        let call = self.op(node.at).filter(|op| op.family() == "custom_call");
+        call.and_then(|op| self.file.attributes_of(text, op).word("call_target_name")).is_some_and(xla::may_compute)
+    }
+
+    fn partition_spec(&self, text: &str, node: NodeRef, _mesh: Option<&Mesh>) -> Option<String> {
+        explain::partition_spec(self.dictionary(text, node)?)
+    }
+
+    fn program(&self, text: &str) -> Program {
+        costs::program(self, text)
+    }
+
     fn storage(&self, _text: &str, node: Typed) -> Storage {
         match self.op(node.at).map(Operation::family) {
             None
             | Some("tuple" | "get_tuple_element" | "optimization_barrier" | "while" | "sdy.sharding_constraint") => {
                 Storage::Borrowed
             }
+            Some("constant" | "sdy.constant" | "chlo.constant") => Storage::Literal,
             _ => Storage::Outputs,
         }
     }

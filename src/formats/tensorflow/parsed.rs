@@ -8,10 +8,11 @@ use super::edit::GraphDefRewriter;
 use super::explain::{compared, cost, describe, origin};
 use super::file::{Envelope, GraphDefFile, lightening_edits};
 use super::gradients::GraphDefDifferentiator;
+use super::ops;
 use super::schema::SCHEMA;
 use crate::formats::proto::{BinaryReader, MessageReader};
 use crate::formats::{
-    Attribute, ComparedAttribute, Differentiator, Format, ParsedFile, Rewriter, Storage, WeightPresence,
+    Attribute, Collective, ComparedAttribute, Differentiator, Format, ParsedFile, Rewriter, Storage, WeightPresence,
 };
 use crate::graph::arithmetic::{Contraction, Explanation};
 use crate::graph::{GraphId, Model, NodeId, NodeRef, OpKind, Origins, Typed};
@@ -117,8 +118,29 @@ impl ParsedFile for ParsedGraphDef {
             | "Enter" | "Exit" | "Switch" | "Merge" | "NextIteration" | "Assign" | "ReadVariableOp" => {
                 Storage::Borrowed
             }
+            _ if node.model.node(node.at).kind == OpKind::Constant => Storage::Literal,
             _ => Storage::Outputs,
         }
+    }
+
+    fn collective(&self, text: &str, node: NodeRef) -> Option<Collective> {
+        const STARTS: [&str; 7] = [
+            "CollectiveReduce",
+            "CollectiveGather",
+            "CollectiveAllToAll",
+            "CollectivePermute",
+            "NcclAllReduce",
+            "CrossReplicaSum",
+            "AllToAll",
+        ];
+        let op = self.def(text, node).op;
+        STARTS.iter().any(|start| op.starts_with(start)).then(|| Collective { result: None, groups: Vec::new() })
+    }
+
+    fn is_opaque(&self, _text: &str, node: Typed) -> bool {
+        node.op() == "XlaCallModule"
+            || node.op().contains("PyFunc")
+            || ops::find(node.op(), true).is_none() && node.op() != "_Arg"
     }
 
     fn compared_attributes(

@@ -10,6 +10,7 @@ pub mod dot;
 pub mod explain;
 pub mod gather;
 pub mod linear_algebra;
+pub mod mesh;
 pub mod movement;
 mod operand;
 pub mod order;
@@ -34,4 +35,11 @@ pub fn comparison(direction: &str) -> Option<Primitive> {
         "NE" => Primitive::NotEqual,
         _ => return None,
     })
+}
+
+/// Whether the target of a `custom-call` is code, and not a note to the compiler.
+pub fn may_compute(target: &str) -> bool {
+    const NOTES: [&str; 7] =
+        ["Sharding", "SPMD", "xla.sdy.", "annotate_device_placement", "LayoutConstraint", "MoveTo", "AllocateBuffer"];
+    !NOTES.iter().any(|note| target.starts_with(note)) && target != "shape_assertion"
 }

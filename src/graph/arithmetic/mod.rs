@@ -1,9 +1,11 @@
 //! Matrix products, convolutions and windows in a form that no format owns: what they cost, and what they mean.
 
+mod attention;
 mod convolution;
 mod product;
 mod window;
 
+pub use attention::Attention;
 pub use convolution::Convolution;
 pub use product::{Factor, Product};
 pub use window::Slide;
@@ -13,6 +15,7 @@ use super::Dim;
 pub enum Contraction {
     Product(Product),
     Convolution(Convolution),
+    Attention(Attention),
 }
 
 /// One dense part of a node, in plain sentences.
@@ -28,14 +31,27 @@ impl Contraction {
         match self {
             Self::Product(product) => product.terms(),
             Self::Convolution(convolution) => convolution.terms(),
+            Self::Attention(attention) => attention.terms(),
         }?
         .checked_mul(2)
+    }
+
+    /// Of a product that cuts these dimensions of its left operand into groups. Where they are summed over, the output
+    /// has a matrix for each group, and each term goes into only one of them.
+    pub fn ragged(mut self, dimensions: &[usize]) -> Self {
+        if let Self::Product(Product { left, output, .. }) = &mut self
+            && dimensions.iter().any(|dimension| left.summed.contains(dimension))
+        {
+            output.drain(..output.len().min(1));
+        }
+        self
     }
 
     pub fn explain(&self) -> Explanation {
         match self {
             Self::Product(product) => Explanation { title: "Matrix product", sentences: product.sentences() },
             Self::Convolution(convolution) => Explanation { title: "Convolution", sentences: convolution.sentences() },
+            Self::Attention(attention) => Explanation { title: "Attention", sentences: attention.sentences() },
         }
     }
 }

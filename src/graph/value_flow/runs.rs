@@ -23,6 +23,13 @@ impl Runs {
         }
     }
 
+    pub fn plus(self, more: Self) -> Self {
+        match (self, more, self.at_most().zip(more.at_most()).and_then(|(a, b)| a.checked_add(b))) {
+            (Self::Exactly(_), Self::Exactly(_), Some(sum)) => Self::Exactly(sum),
+            (.., sum) => sum.map_or(Self::Unknown, Self::AtMost),
+        }
+    }
+
     pub fn at_most(self) -> Option<u64> {
         if let Self::Exactly(count) | Self::AtMost(count) = self { Some(count) } else { None }
     }

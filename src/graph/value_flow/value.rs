@@ -62,10 +62,9 @@ impl<'a> ValueFlow<'a> {
         let graph = &self.model[at.graph];
         let first_output = |node| graph.outputs(node, typing).first().copied();
         let own = first_output(at.node).or_else(|| Some(graph.type_of(graph.inputs(at.node).first()?, typing)));
-        let is_handle = |ty: TypeId| matches!(self.model.types[ty], Type::Tensor { dtype, .. } if dtype.kind == ElementKind::Resource);
         let reads = users.of(at.node).iter().filter(|edge| graph[edge.user].forwarding == Some(Forwarding::Identity));
         let mut types = own.into_iter().chain(reads.filter_map(|edge| first_output(edge.user)));
-        types.find(|&ty| !is_handle(ty)).or(own).unwrap_or(TypeId::UNKNOWN)
+        types.find(|&ty| !self.model.types.is_handle(ty)).or(own).unwrap_or(TypeId::UNKNOWN)
     }
 
     pub(super) fn pursue(self, mut value: Value, pursuit: Pursuit) -> Value {

@@ -1,7 +1,9 @@
 //! The document beside an earlier one. Both are drawn as one model, in which the document's own ids hold.
 
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use super::cost_cache::CostCache;
 use crate::analysis::diff::{Diff, Fate, Merged, NEW, differences};
 use crate::analysis::marking::{Hue, LegendClass, Marking};
 use crate::analysis::query::{Catalogue, Columns};
@@ -25,6 +27,7 @@ pub enum ChangeKind {
 
 pub struct Comparison {
     pub old: Document,
+    pub old_costs: CostCache,
     pub diff: Diff,
     pub merged: Merged,
 }
@@ -54,7 +57,16 @@ pub fn in_document<'a>(document: &'a Document, frame: CallFrame<'a>) -> Option<C
 impl Comparison {
     pub fn new(old: Document, new: &Document) -> Self {
         let diff = Diff::new([&old, new]);
-        Self { merged: Merged::new([&old.model, &new.model], &diff), old, diff }
+        Self { merged: Merged::new([&old.model, &new.model], &diff), old, old_costs: CostCache::default(), diff }
+    }
+
+    /// The node of the merged model at a position among the changes of one kind.
+    pub fn node(&self, kind: ChangeKind, position: usize) -> NodeRef {
+        match kind {
+            ChangeKind::Added => self.diff.added[position],
+            ChangeKind::Removed => self.merged.place_of(self.diff.removed[position]),
+            ChangeKind::Changed => self.diff.changed[position],
+        }
     }
 
     /// How a node of the merged model has changed, and the remarks on that.
@@ -66,10 +78,12 @@ impl Comparison {
     /// For each of these changes, how the node differs or where it went.
     pub fn remarks(&self, document: &Document, changes: &[(ChangeKind, NodeRef)]) -> Vec<Vec<String>> {
         let changed = changes.iter().filter(|(change, _)| *change == ChangeKind::Changed);
-        let changed: Vec<_> = changed.map(|&(_, at)| at).collect();
-        let mut differences = differences([&self.old, document], &self.diff, &changed).into_iter();
+        let mut changed: Vec<_> = changed.map(|&(_, at)| at).collect();
+        changed.sort_unstable_by_key(|at| (at.graph, at.node));
+        let differences: FxHashMap<_, _> =
+            changed.iter().zip(differences([&self.old, document], &self.diff, &changed)).collect();
         let remarks = |&(change, at): &(ChangeKind, NodeRef)| match change {
-            ChangeKind::Changed => differences.next().iter().flatten().map(ToString::to_string).collect(),
+            ChangeKind::Changed => differences.get(&at).into_iter().flatten().map(ToString::to_string).collect(),
             _ => Vec::from_iter(self.departure(document, at).map(|fate| fate.describe(&document.model))),
         };
         changes.iter().map(remarks).collect()

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::comparison::{Comparison, drawn_model, in_document};
+use super::cost_cache::CostCache;
 use super::order_kind::OrderKind;
 use super::overlays::Overlays;
 use super::view_state::{NamedCall, NamedPath, NodeName, ViewState};
@@ -63,6 +64,7 @@ pub struct Navigator {
     pub drawn: Option<(CallPath, Folding)>,
     indexes: RefCell<FxHashMap<GraphId, Rc<GraphIndex>>>,
     pub overlays: Overlays,
+    pub costs: CostCache,
     pub source_choice: Option<SourceChoice>,
 }
 
@@ -89,6 +91,7 @@ impl Navigator {
         self.drawn = None;
         self.source_choice = None;
         self.indexes.take();
+        self.costs = CostCache::default();
         self.overlays = Overlays::default();
     }
 

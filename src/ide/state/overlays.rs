@@ -1,14 +1,17 @@
 //! What tints and highlights the drawing: the user's search and colouring, or else a comparison or a rewiring.
 
+use std::rc::Rc;
+
 use serde::{Deserialize, Serialize};
 
 use super::comparison::{Comparison, catalogue};
 use super::view_state::DisplayOptions;
 use crate::analysis::marking::{Hue, LegendClass, Marking};
+use crate::analysis::measure::{Costs, Measure};
 use crate::analysis::query::{self, Catalogue, Colouring, Columns, Matches, Query, QueryError};
 use crate::drawing::view::{NodeToItem, Overlay};
 use crate::formats::Document;
-use crate::graph::{Model, NodeRef};
+use crate::graph::{CallPath, Model, NodeRef};
 
 const MAX_LISTED: usize = 50;
 const TYPE_ROOM: usize = 24;
@@ -36,6 +39,8 @@ pub struct Overlays {
     pub columns: Columns,
     search: Search,
     colours: Option<(Colouring, Marking)>,
+    /// What the colours are of, if they are of a cost.
+    costs: Option<Rc<Costs>>,
     imposed_tints: Option<Marking>,
     imposed_highlights: Option<Marking>,
     /// Of the last view.
@@ -65,14 +70,23 @@ impl Overlays {
     }
 
     /// Searches and colours again, if `display` has changed.
-    pub fn adjust(&mut self, document: &Document, comparison: &Option<Comparison>, display: &DisplayOptions) {
+    pub fn adjust(
+        &mut self,
+        document: &Document,
+        comparison: &Option<Comparison>,
+        display: &DisplayOptions,
+        costs: Option<Rc<Costs>>,
+    ) {
         let catalogue = || catalogue(document, comparison, &self.columns);
         if self.search.query != display.query {
             (self.search, self.is_sent) = (Search::new(&catalogue(), &display.query), false);
         }
-        if self.colours.as_ref().map(|(colouring, _)| *colouring) != display.colouring {
-            self.colours = display.colouring.map(|colouring| (colouring, colouring.marking(&catalogue())));
-            self.is_sent = false;
+        if self.colours.as_ref().map(|(colouring, _)| *colouring) != display.colouring
+            || self.costs.as_ref().map(Rc::as_ptr) != costs.as_ref().map(Rc::as_ptr)
+        {
+            self.colours =
+                display.colouring.map(|colouring| (colouring, colouring.marking(&catalogue(), costs.as_deref())));
+            (self.costs, self.is_sent) = (costs, false);
         }
     }
 
@@ -93,10 +107,21 @@ impl Overlays {
     }
 
     /// `None` if the page has it already. `drawn` is the model that the last view was built from.
-    pub fn new_overlay(&mut self, drawn: &Model) -> Option<Overlay> {
+    pub fn new_overlay(&mut self, drawn: &Model, open: &CallPath) -> Option<Overlay> {
         let tints = self.colours.as_ref().map(|(_, marking)| marking).or(self.imposed_tints.as_ref());
         let highlights = self.imposed_highlights.as_ref().or(self.search.highlights.as_ref());
-        (!std::mem::replace(&mut self.is_sent, true)).then(|| self.node_to_item.overlay(drawn, tints, highlights))
+        let mut overlay = (!std::mem::replace(&mut self.is_sent, true))
+            .then(|| self.node_to_item.overlay(drawn, tints, highlights))?;
+        let measure =
+            self.colours.as_ref().and_then(|(colouring, _)| colouring.measure()).filter(|&it| it != Measure::Runs);
+        if let Some(((measure, costs), tints)) = measure.zip(self.costs.as_ref()).zip(overlay.tints.as_mut()) {
+            self.node_to_item.apportion(tints, costs.portions(open, measure));
+        }
+        Some(overlay)
+    }
+
+    pub fn is_searching(&self) -> bool {
+        !self.search.query.trim().is_empty() && self.search.results.error.is_none()
     }
 
     pub fn matches(&self) -> &[NodeRef] {

@@ -1,5 +1,7 @@
 //! Comparing the open file with another.
 
+use std::sync::Arc;
+
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use wasm_bindgen::JsValue;
@@ -8,7 +10,7 @@ use web_sys::Blob;
 use super::App;
 use crate::ui::browser::blob;
 use crate::ui::browser::drafts::{Content, Draft};
-use crate::worker::protocol::{Compare, EndComparison, Export, Move, Options, Overview};
+use crate::worker::protocol::{Compare, EndComparison, Export, Measurements, Move, Options, Overview};
 
 /// A file's path or name, and its content.
 pub type NamedFile = (String, Blob);
@@ -16,9 +18,16 @@ pub type NamedFile = (String, Blob);
 impl App {
     /// Opens `later`, at the module that is open now, and shows what it changes.
     pub fn compare_with(self, later: NamedFile) {
+        self.compare_with_measured(later, Arc::default());
+    }
+
+    /// The side files go with the file that they are of.
+    fn compare_with_measured(self, later: NamedFile, measurements: Arc<Measurements>) {
+        let baseline_measurements = untrack(|| self.options()).measurements;
         spawn_local(async move {
             if let Some(earlier) = self.as_it_stands().await {
-                let options = Options { module: self.chosen_module(), ..Options::default() };
+                let options =
+                    Options { module: self.chosen_module(), measurements, baseline_measurements, ..Options::default() };
                 self.open_pair(earlier, later, options, self.carried_view_state());
             }
         });
@@ -26,7 +35,9 @@ impl App {
 
     pub fn swap_sides(self) {
         let name = self.file.draft.get_untracked().and_then(|draft| draft.baseline);
-        name.zip(self.file.baseline.get_value()).into_iter().for_each(|other| self.compare_with(other));
+        name.zip(self.file.baseline.get_value())
+            .into_iter()
+            .for_each(|other| self.compare_with_measured(other, untrack(|| self.options()).baseline_measurements));
     }
 
     /// A folder stays open.
@@ -34,7 +45,7 @@ impl App {
         self.file.baseline.set_value(None);
         self.file.draft.update(|draft| draft.iter_mut().for_each(|draft| draft.baseline = None));
         drop(self.worker().ask(EndComparison));
-        self.change_options(|_| ());
+        self.change_options(|options| options.baseline_measurements = Arc::default());
     }
 
     pub fn carried_view_state(self) -> Move {

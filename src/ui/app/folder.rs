@@ -15,7 +15,7 @@ use crate::ui::browser::drafts::{self, Content, Draft, FolderPlace};
 use crate::ui::browser::fetch::Address;
 use crate::ui::browser::folders::FolderFiles;
 use crate::worker::protocol::folder::{DumpModule, Folder, FolderKind, Pass, file_name};
-use crate::worker::protocol::{AttachDebugInfo, ChangeCount, Followed, Move, Options, QualifiedName, Scan, ViewState};
+use crate::worker::protocol::{AttachDebugInfo, ChangeCount, Move, Options};
 
 /// The folder that was opened last.
 pub struct OpenFolder {
@@ -23,9 +23,11 @@ pub struct OpenFolder {
     pub contents: Folder,
     /// What each file changed, as far as that is known yet.
     pub changes: FxHashMap<usize, ChangeCount>,
+    /// The estimated peak of each, likewise.
+    pub peaks: FxHashMap<usize, u64>,
     files: Rc<FolderFiles>,
     /// The worker that fills in `changes`, and the module that it works on.
-    scanner: Option<(Client, usize)>,
+    pub(super) scanner: Option<(Client, usize)>,
 }
 
 impl OpenFolder {
@@ -36,14 +38,21 @@ impl OpenFolder {
 
     fn new(id: String, files: FolderFiles) -> Self {
         let contents = Folder::new(files.entries());
-        Self { id, contents, changes: FxHashMap::default(), files: files.into(), scanner: None }
+        Self {
+            id,
+            contents,
+            changes: FxHashMap::default(),
+            peaks: FxHashMap::default(),
+            files: files.into(),
+            scanner: None,
+        }
     }
 
     fn name_of(&self, pass: &Pass) -> String {
         file_name(&self.files.entries()[pass.file].path).into()
     }
 
-    fn stop_scanning(&mut self) {
+    pub(super) fn stop_scanning(&mut self) {
         self.scanner.take().inspect(|(scanner, _)| scanner.stop());
     }
 }
@@ -89,19 +98,6 @@ impl App {
         self.open_place(module, pass, true, first_move);
     }
 
-    /// Follows the selected node through the later passes, and opens the one that removes, renames or fuses it.
-    /// `Some(false)` if none does.
-    pub async fn open_removal(self) -> Option<bool> {
-        let ((module, start), navigation) = untrack(|| self.pass()).zip(self.view.navigation.get_untracked())?;
-        let scanner = self.new_scanner();
-        let removal = self.find_removal(&scanner, module, start, navigation.selected.as_ref()?.name.clone()).await;
-        scanner.stop();
-        let Some((pass, QualifiedName { graph, node })) = removal? else { return Some(false) };
-        let view_state = ViewState { display: navigation.view_state.display.clone(), ..ViewState::at(graph, node) };
-        self.open_pass(module, pass, Move::Carry(view_state));
-        Some(true)
-    }
-
     /// A stored draft, with what it leaves to its folder.
     pub(super) async fn load_draft(self, id: &str) -> Option<(Draft, Content)> {
         let (draft, stored) = drafts::load(id).await?;
@@ -124,6 +120,22 @@ impl App {
         let file = file.map_err(|reason| self.status.notice.set(Some(reason))).ok();
         let file = file.filter(|_| self.file.generation() == generation)?;
         self.worker().exchange(AttachDebugInfo, &file).await.map(drop)
+    }
+
+    /// The files beside the open one that add to its costs.
+    pub(super) async fn side_files_in_folder(self) -> Vec<NamedFile> {
+        let place = self.file.draft.get_untracked().and_then(|draft| draft.folder);
+        let Some(((files, passes), pass)) = place.and_then(|place| Some((self.passes_at(&place)?, place.pass))) else {
+            return Vec::new();
+        };
+        let mut found = Vec::new();
+        for &entry in passes.get(pass).iter().flat_map(|pass| &pass.measurements) {
+            match files.read(entry).await {
+                Ok(file) => found.push((files.entries()[entry].path.clone(), file)),
+                Err(reason) => self.status.notice.set(Some(reason)),
+            }
+        }
+        found
     }
 
     fn open_folder(self, folder: OpenFolder, wanted: Option<String>) {
@@ -195,68 +207,13 @@ impl App {
         Ok(Content { original, edited: None, baseline })
     }
 
-    /// The first pass after `start` in which a node's name ends, and its name in the pass before that.
-    async fn find_removal(
-        self,
-        scanner: &Client,
-        module: usize,
-        start: usize,
-        mut name: QualifiedName,
-    ) -> Option<Option<(usize, QualifiedName)>> {
-        let ((files, passes), generation) = (self.passes_of(module)?, self.file.generation());
-        for (index, pass) in passes.iter().enumerate().skip(start) {
-            let file = files.read(pass.file).await.map_err(|reason| self.status.notice.set(Some(reason))).ok()?;
-            let (scanned, _) = scanner.exchange(Scan { followed: Some(name.clone()) }, &file).await?;
-            match scanned.followed.filter(|_| self.file.generation() == generation)? {
-                Followed::Kept(kept) => name = kept,
-                Followed::Gone => return Some(Some((index, name))),
-            }
-        }
-        Some(None)
-    }
-
-    /// Finds out which passes change nothing, in a worker of its own. That reads every file of the module, so for a
-    /// served folder it waits until the user compares passes.
-    fn start_scanning(self, draft: &Draft) -> Option<()> {
-        let place = draft.folder.as_ref()?;
-        let (files, passes) = self.passes_at(place)?;
-        let mut folder = self.folder.write_untracked();
-        let folder =
-            folder.as_mut().filter(|it| it.scanner.as_ref().is_none_or(|(_, module)| *module != place.module))?;
-        if passes.len() < 2 || files.is_served() && draft.baseline.is_none() {
-            return None;
-        }
-        folder.stop_scanning();
-        let scanner = self.new_scanner();
-        folder.scanner = Some((scanner.clone(), place.module));
-        spawn_local(async move {
-            self.scan(&scanner, &files, &passes).await;
-            scanner.stop();
-        });
-        Some(())
-    }
-
-    async fn scan(self, scanner: &Client, files: &FolderFiles, passes: &[Pass]) -> Option<()> {
-        for pass in passes {
-            // A request would start a stopped worker again.
-            let file = files.read(pass.file).await.ok().filter(|_| scanner.is_running())?;
-            let (scanned, _) = scanner.exchange(Scan { followed: None }, &file).await?;
-            self.folder.write().as_mut()?.changes.extend(scanned.changes.map(|changes| (pass.file, changes)));
-        }
-        Some(())
-    }
-
-    fn passes_at(self, place: &FolderPlace) -> Option<(Rc<FolderFiles>, Vec<Pass>)> {
+    pub(super) fn passes_at(self, place: &FolderPlace) -> Option<(Rc<FolderFiles>, Vec<Pass>)> {
         self.folder.read_untracked().as_ref().filter(|folder| folder.id == place.id)?;
         self.passes_of(place.module)
     }
 
-    fn passes_of(self, module: usize) -> Option<(Rc<FolderFiles>, Vec<Pass>)> {
+    pub(super) fn passes_of(self, module: usize) -> Option<(Rc<FolderFiles>, Vec<Pass>)> {
         let folder = self.folder.read_untracked();
         Some((folder.as_ref()?.files.clone(), folder.as_ref()?.contents.modules.get(module)?.passes.clone()))
-    }
-
-    fn new_scanner(self) -> Client {
-        Client::new(move |failure| self.status.report_failure("Comparing the passes", failure))
     }
 }

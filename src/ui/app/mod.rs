@@ -8,7 +8,9 @@ mod folder;
 mod history;
 mod navigation;
 mod open_file;
+mod passes;
 mod recovery;
+mod side_files;
 mod source;
 mod status;
 mod storage;
@@ -17,6 +19,7 @@ mod workers;
 
 use leptos::prelude::*;
 
+pub use passes::End;
 pub use status::Stage;
 
 use super::dialogs::Dialog;
@@ -29,6 +32,8 @@ pub struct App {
     pub check: check::LatestCheck,
     pub view: navigation::CurrentView,
     pub status: status::PageStatus,
+    pub side_files: side_files::SideFiles,
+    pub are_costs_shown: RwSignal<bool>,
     pub dialog: RwSignal<Option<Dialog>>,
     /// The input for which a new source is being chosen.
     pub rewiring: RwSignal<Option<InputRef>>,

@@ -66,7 +66,12 @@ impl App {
         let (Some(draft), Some(file)) = (self.file.draft.get_untracked(), self.file.original.get_value()) else {
             return;
         };
-        let options = Options { module: Some(number), ..draft.options };
+        let options = Options {
+            module: Some(number),
+            measurements: Default::default(),
+            baseline_measurements: Default::default(),
+            ..draft.options
+        };
         let content = Content { original: Some(file), edited: None, baseline: self.file.baseline.get_value() };
         self.open_as(Draft { baseline: draft.baseline, ..Draft::new(draft.name, options) }, content, Move::Start);
     }
@@ -204,6 +209,7 @@ impl App {
         self.navigate(Move::Stay).await;
         self.reveal_in_source();
         self.show_graph_in_source();
+        self.send_side_files().await;
         Some(())
     }
 
@@ -218,6 +224,7 @@ impl App {
         self.check.reset();
         self.view.reset();
         self.recovery.reset();
+        self.side_files.stop();
         self.rewiring.set(None);
         self.edits.uncovered.set(None);
         self.dialog.set(None);

@@ -52,6 +52,7 @@ impl App {
     pub fn state(self) -> &'static str {
         match &*self.check.overview.read() {
             _ if self.status.stage.get().is_some() || self.check.is_pending.get() => "busy",
+            _ if self.side_files.progress.read().is_some() => "busy",
             Some(overview) if overview.failure.is_none() => "ready",
             None if self.status.notice.read().is_none() => "empty",
             _ if self.is_blank() => "empty",
@@ -69,6 +70,7 @@ impl App {
                     self.go(Move::Refold(shown.folding.clone()));
                 }
             }
+            None if self.side_files.progress.read_untracked().is_some() => self.side_files.stop(),
             _ => self.go_home(),
         }
     }

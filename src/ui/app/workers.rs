@@ -39,10 +39,18 @@ impl App {
     where
         Q: Request<Response: Send + Sync> + 'static,
     {
+        self.answer_if(move || Some(request()))
+    }
+
+    /// The same, for as long as there is something to ask.
+    pub fn answer_if<Q>(self, request: impl Fn() -> Option<Q> + 'static) -> ReadSignal<Option<Q::Response>>
+    where
+        Q: Request<Response: Send + Sync> + 'static,
+    {
         let (answer, set_answer) = signal(None);
-        Effect::new(move || match self.check.overview.read().as_ref() {
-            Some(_) => {
-                let asked = self.worker().ask(request());
+        Effect::new(move || match self.check.overview.read().as_ref().and_then(|_| request()) {
+            Some(request) => {
+                let asked = self.worker().ask(request);
                 spawn_local(async move { drop(set_answer.try_set(asked.await)) });
             }
             None => set_answer.set(None),

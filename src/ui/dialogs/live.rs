@@ -14,7 +14,7 @@ pub fn LiveTensors(sequence: OrderKind, step: MemoryStep) -> impl IntoView {
     view! {
         <p class="remark">
             {format!("About {} is live at step {}. ", byte_size(step.bytes), grouped(step.index + 1))}
-            "This is an estimate from the order. It ignores buffer sharing, padding, and what callees use inside."
+            "This is an estimate from the order, at the moment of the step when the most is live."
         </p>
         <div class="live">{move || live.get().flatten().map(|live| section(list, live))}</div>
     }

@@ -14,7 +14,7 @@ pub fn Legends(board: Board, colouring: Signal<Option<Colouring>>) -> impl IntoV
         let coats = [&overlay.tints, &overlay.highlights].into_iter().flatten();
         coats.map(|layer| layer.legend.clone()).filter(|legend| !legend.title.is_empty()).collect::<Vec<_>>()
     });
-    let row = move |LegendClass { label, hue, sign, query, count }: LegendClass| {
+    let row = move |LegendClass { label, hue, sign, query, count, .. }: LegendClass| {
         let colour = board.display.get().palette.of_hue(hue);
         let is_inert = query.is_none();
         let find = move |_| query.iter().for_each(|query| board.intend(Intent::Find(query.clone())));

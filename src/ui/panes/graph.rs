@@ -82,6 +82,7 @@ pub fn GraphPane() -> impl IntoView {
         Some(Stage::LayingOut | Stage::Painting) => Some(("Laying out…", 3)),
         None => app.check.is_pending.get().then_some(("Checking…", 1)),
     });
+    let reading = app.side_files.progress;
     let explanation = move |(message, hint): (String, Option<String>)| {
         view! { <div class="no-graph"><h2>{message}</h2><p>{hint.map(with_code)}</p></div> }
     };
@@ -97,9 +98,10 @@ pub fn GraphPane() -> impl IntoView {
                 on_intent
             />
             {move || failure.get().map(explanation)}
-            <div class="progress" role="status" hidden=move || work.get().is_none()>
+            <div class="progress" role="status" hidden=move || work.get().is_none() && reading.read().is_none()>
                 {move || work.get().map(|(text, step)| view! { {text}<progress aria-label="Steps done" max="4" value=step></progress> })}
-                <button hidden=move || app.status.stage.get().is_none() on:click=move |_| app.cancel()>"Cancel"</button>
+                {move || reading.get().filter(|_| work.get().is_none()).map(|(name, part)| view! { {format!("Reading {name}…")}<progress aria-label="Part read" value=part></progress> })}
+                <button hidden=move || app.status.stage.get().is_none() && reading.read().is_none() on:click=move |_| app.cancel()>"Cancel"</button>
             </div>
         </div>
     }

@@ -11,7 +11,7 @@ use crate::source::wording::{counted, grouped};
 use crate::ui::App;
 use crate::ui::editing::{NodeActions, RewireButton, SourceChooser};
 use crate::ui::widgets::{IconButton, elided, icons, with_code};
-use crate::worker::protocol::{GetStats, GraphSummary, InputRef, Move, NodeDetails, RowList, StatsTables};
+use crate::worker::protocol::{Figure, GetRows, GetStats, GraphSummary, InputRef, Move, NodeDetails, RowList};
 
 /// Rows of each of the summary's lists, until the user asks for more.
 const FEW: usize = 6;
@@ -77,6 +77,7 @@ fn node(app: App, details: NodeDetails) -> AnyView {
         faults.into_iter().map(fault).collect_view().into_any(),
         numbered(RowList::Outputs, outputs, None),
         details.accepts_shape_override.then(|| view! { <ShapeOverrideField node=name/> }).into_any(),
+        is_present.then(|| node_costs(app)).into_any(),
         section(RowList::Callees, callees),
         numbered(RowList::Inputs, inputs, Some(Arc::new(rewire))),
         view! { <SourceChooser/> }.into_any(),
@@ -97,29 +98,44 @@ fn node(app: App, details: NodeDetails) -> AnyView {
 
 fn graph(app: App, GraphSummary { name, nodes, edges, inputs, results, facts, entries, .. }: GraphSummary) -> AnyView {
     let is_drawn = app.is_drawn();
+    let answer = app.answer_if(move || is_drawn.get().then_some(GetStats));
+    let stats = Memo::new(move |_| answer.get().flatten());
     let parts = [
         view! { <header><h2 class="elided" title=name.clone() aria-label=name.clone()>{elided(&name)}</h2><p>{counted(nodes, "node")}" · "{counted(edges, "edge")}</p></header> }
             .into_any(),
         section(RowList::Entries, entries),
+        (move || stats.get().map(|stats| totals(app, stats.figures))).into_any(),
         shortened(RowList::GraphInputs, inputs, FEW),
         shortened(RowList::Results, results, FEW),
-        (move || is_drawn.get().then(|| untrack(|| tallies(app)))).into_any(),
+        (move || stats.get().map(|stats| stats.lists.into_iter().map(|(list, rows)| shortened(list, rows, FEW)).collect_view())).into_any(),
         table("File", facts),
     ];
     Vec::from(parts).into_any()
 }
 
-fn tallies(app: App) -> impl IntoView {
-    let answer = app.answer_to(|| GetStats);
-    let tallies = Memo::new(move |_| answer.get().flatten());
-    let sections = |StatsTables { totals, largest, heaviest, ops, lines }| {
-        vec![
-            section(RowList::Totals, totals),
-            shortened(RowList::Largest, largest, FEW),
-            shortened(RowList::Heaviest, heaviest, FEW),
-            shortened(RowList::Ops, ops, FEW),
-            shortened(RowList::Lines, lines, FEW),
-        ]
+fn totals(app: App, figures: Vec<Figure>) -> AnyView {
+    let total = |figure: Figure| {
+        view! {
+            <li>
+                <div><span>{figure.title()}</span><b>{figure.written()}</b></div>
+                <p>{figure.qualifier()}</p>
+                {figure.notes.into_iter().map(|note| view! { <p>{with_code(note)}</p> }).collect_view()}
+            </li>
+        }
     };
-    move || tallies.get().map(sections)
+    let is_empty = figures.is_empty();
+    let section = view! {
+        <section class="figures" aria-label="One run">
+            <h3>"One run"<button class="link" hidden=app.are_costs_shown on:click=move |_| app.are_costs_shown.set(true)>"Where it goes"</button></h3>
+            <ul>{figures.into_iter().map(total).collect_view()}</ul>
+        </section>
+    };
+    (!is_empty).then_some(section).into_any()
+}
+
+/// They are asked for apart from the selection, which must not wait for them.
+fn node_costs(app: App) -> impl IntoView {
+    let answer = app.answer_to(|| GetRows(RowList::NodeCosts, FEW));
+    let rows = Memo::new(move |_| answer.get().flatten());
+    move || rows.get().map(|rows| section(RowList::NodeCosts, rows))
 }

@@ -28,7 +28,7 @@ pub fn MemoryPlot(sequence: Signal<OrderKind>, step: Signal<Option<usize>>) -> i
         let steps = move || app.view.navigation.get().map_or(1, |navigation| navigation.summary.nodes.max(1));
         let cursor =
             move || step.get().map(|step| format!("M{} 0V100", (step as f64 + 0.5) * width as f64 / steps() as f64));
-        let caveat = (unknown > 0).then(|| format!(" It leaves out {} of unknown size.", counted(unknown, "node")));
+        let caveat = (unknown > 0).then(|| format!(" It leaves out {} of unknown size.", counted(unknown, "tensor")));
         Some(view! {
             <div class="memory">
                 <svg viewBox=format!("0 0 {width} 100") preserveAspectRatio="none" role="img" aria-label="Live bytes at each step" on:click=list_clicked>
@@ -39,7 +39,7 @@ pub fn MemoryPlot(sequence: Signal<OrderKind>, step: Signal<Option<usize>>) -> i
                     <button class="link" on:click=move |_| list(peak)>
                         {format!("Peak {} at step {}", byte_size(peak.bytes), grouped(peak.index + 1))}
                     </button>
-                    ". An estimate that ignores buffer sharing." {caveat}
+                    ". An estimate, with callees." {caveat}
                 </p>
             </div>
         })

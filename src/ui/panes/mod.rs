@@ -2,6 +2,8 @@
 
 mod changes;
 mod contents;
+mod costs;
+mod flame;
 mod graph;
 mod inspector;
 mod memory;
@@ -14,6 +16,7 @@ mod trace;
 
 pub use changes::Changes;
 pub use contents::ContentsBar;
+pub use costs::CostPane;
 pub use graph::{Crumbs, GraphPane};
 pub use inspector::Inspector;
 pub use order::OrderList;

@@ -12,9 +12,10 @@ pub use requests::*;
 
 pub use crate::ide::{
     Attribute, Breadcrumb, BypassChoice, Capabilities, ChangeCount, ChangeKind, ChangeList, ChangeRow, Colouring,
-    Completion, Contents, Embedded, ExportFormat, ExtractScope, Followed, Format, GradientRequest, GradientTensor,
-    GraphRow, GraphSummary, InputRef, InspectorRow, Legend, LegendClass, LinkRequest, MAX_FILE_BYTES, MAX_LISTED,
-    MemoryPlot, MemoryStep, Move, NamedPath, NodeDetails, NodeName, Options, OrderKind, OrderRow, Overview,
-    QualifiedName, RowList, RowTarget, SearchHit, SearchResults, ShapeOverride, SourceFilter, SourceRow, StatsTables,
-    Truncated, ViewState, WeightPresence, folder, link,
+    Completion, Contents, CostFilter, CostRequest, CostRow, CostTable, Embedded, ExportFormat, ExtractScope, Figure,
+    FigureChange, Flame, Followed, Format, GradientRequest, GradientTensor, GraphRow, GraphSummary, Grouping, InputRef,
+    InspectorRow, Legend, LegendClass, LinkRequest, MAX_FILE_BYTES, MAX_LISTED, Measure, Measurements, MemoryPlot,
+    MemoryStep, Move, NamedPath, NodeDetails, NodeName, Options, OrderKind, OrderRow, Overview, QualifiedName, RowList,
+    RowTarget, SearchHit, SearchResults, ShapeOverride, SourceFilter, SourceRow, Truncated, ViewState, WeightPresence,
+    folder, is_named_as_side_file, link,
 };

@@ -1,6 +1,7 @@
 //! Each request, and the type of its response. Files, texts and drawings travel beside them as a payload.
 
 use std::ops::{Deref, Range};
+use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -10,9 +11,10 @@ use super::problems::{Mark, Problem, ProblemPage};
 use crate::graph::{NodePath, Output};
 use crate::ide::link::{Damage, Header};
 use crate::ide::{
-    BypassChoice, ChangeList, Completion, ExtractScope, Format, GradientRequest, GradientTensor, GraphRow, InputRef,
-    InspectorRow, LinkRequest, MemoryPlot, Move, Navigation, Options, OrderKind, OrderPage, Overview, QualifiedName,
-    RowList, Scanned, ShapeOverride, SourceFilter, SourceRow, StatsTables, Truncated,
+    BypassChoice, ChangeList, Completion, CostRequest, CostTable, ExtractScope, Format, GradientRequest,
+    GradientTensor, GraphRow, InputRef, InspectorRow, LinkRequest, Measurements, MemoryPlot, Move, Navigation, Options,
+    OrderKind, OrderPage, Overview, QualifiedName, RowList, Scanned, ShapeOverride, SourceFilter, SourceRow,
+    StatsTables, Truncated,
 };
 
 pub trait Request: Into<AnyRequest> {
@@ -56,6 +58,12 @@ requests! {
     GetStats -> Option<StatsTables>,
     GetMemory -> Option<MemoryPlot>,
     GetRows -> Option<Truncated<InspectorRow>>,
+
+    GetCosts -> Option<CostTable>,
+    ExportCosts -> (),
+    IsSideFile -> bool,
+    ReadSideFile -> Result<(), String>,
+    AttachSideFile -> Result<Arc<Measurements>, String>,
 
     MakeLink -> Option<String>,
     ReadLink -> Result<Header, Damage>,
@@ -166,6 +174,27 @@ pub struct GetMemory(pub OrderKind);
 /// So many of a list's first rows.
 #[derive(Serialize, Deserialize)]
 pub struct GetRows(pub RowList, pub usize);
+
+#[derive(Serialize, Deserialize)]
+pub struct GetCosts(pub CostRequest);
+
+/// Sends the table as CSV in the payload.
+#[derive(Serialize, Deserialize)]
+pub struct ExportCosts(pub CostRequest);
+
+/// Whether the payload is the start of a buffer assignment or a profile.
+#[derive(Serialize, Deserialize)]
+pub struct IsSideFile;
+
+/// Reads the piece of a side file that is in the payload.
+#[derive(Serialize, Deserialize)]
+pub struct ReadSideFile {
+    pub is_first: bool,
+}
+
+/// Gives the document the side file that has been read.
+#[derive(Serialize, Deserialize)]
+pub struct AttachSideFile;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct MakeLink(pub LinkRequest);

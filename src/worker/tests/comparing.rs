@@ -25,7 +25,7 @@ fn a_scan_follows_a_node_from_file_to_file() {
     assert_eq!(scan(MODULE, "called").changes, None);
     assert_eq!(scan(MODULE, "called").followed, Some(Followed::Kept(name("called"))));
     let renamed = scan(&MODULE.replace("called", "call.1"), "called");
-    assert_eq!(renamed.followed, Some(Followed::Gone));
+    assert_eq!(renamed.followed, Some(Followed::Became(name("call.1"))));
 }
 
 #[test]

@@ -1,15 +1,11 @@
 use super::*;
 use crate::drawing::scene::Scene;
 
-fn described(rows: Truncated<InspectorRow>) -> Vec<String> {
-    rows.shown.into_iter().map(|row| format!("{}: {}", row.name, row.remark)).collect()
-}
-
 #[test]
 fn totals_the_open_graph_and_what_it_calls() {
     let stats = Server::of(MODULE).ask(GetStats).unwrap();
-    assert_eq!(described(stats.totals), ["Inputs: 4 B", "Constants: 4 B"]);
-    assert_eq!(described(stats.ops)[0], "parameter: 2");
+    assert_eq!(described(stats.clone().list(RowList::Totals).unwrap()), ["Inputs: 4 B", "Constants: 4 B"]);
+    assert_eq!(described(stats.list(RowList::Ops).unwrap())[0], "parameter: 2");
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod calls;
 mod comparing;
+mod costs;
 mod editing;
 mod inspecting;
 mod models;
@@ -65,6 +66,10 @@ impl Server {
         }
         String::from_utf16(&units).unwrap()
     }
+}
+
+fn described(rows: Truncated<InspectorRow>) -> Vec<String> {
+    rows.shown.into_iter().map(|row| format!("{}: {}", row.name, row.remark)).collect()
 }
 
 fn binary_graph_def() -> Vec<u8> {

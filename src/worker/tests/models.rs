@@ -5,10 +5,7 @@ use insta::assert_snapshot;
 use super::*;
 use crate::drawing::view::{Folding, Reach, View};
 use crate::graph::Flow;
-
-pub fn program(name: &str) -> Vec<u8> {
-    std::fs::read(format!("{}/tests/programs/{name}.gz", env!("CARGO_MANIFEST_DIR"))).unwrap()
-}
+use crate::testing::program;
 
 impl Server {
     fn view_after(&mut self, step: Move) -> Option<View> {

@@ -58,7 +58,10 @@ impl<'a> Picture<'a> {
                 None => self.palette.of_kind(item.kind),
             },
             ItemRole::Ghost => self.palette.error,
-            ItemRole::Group | ItemRole::Stack | ItemRole::Stub(_) => self.palette.muted,
+            ItemRole::Group | ItemRole::Stack | ItemRole::Stub(_) => self
+                .tints()
+                .and_then(|layer| layer.class_of(id))
+                .map_or(self.palette.muted, |class| self.tint(Some(class))),
         }
     }
 
@@ -86,8 +89,8 @@ impl<'a> Picture<'a> {
         let (fill, pen) = match item.role {
             _ if item.is_outside => dashed,
             ItemRole::Ghost | ItemRole::Stub(_) => dashed,
-            ItemRole::Group | ItemRole::Stack => (hue.over(panel, 9), self.pen(hue.over(panel, 70), 1.3)),
-            ItemRole::Node | ItemRole::Caller => (hue.over(panel, strength), self.pen(hue.over(panel, 70), 1.0)),
+            ItemRole::Group | ItemRole::Stack if !is_tinted => (hue.over(panel, 9), self.pen(hue.over(panel, 70), 1.3)),
+            _ => (hue.over(panel, strength), self.pen(hue.over(panel, 70), 1.0)),
         };
         layer.fill(self.on(id, fill)).rect(rect, self.radius(item));
         layer.stroke(Pen { colour: self.on(id, pen.colour), ..pen }).rect(rect, self.radius(item));

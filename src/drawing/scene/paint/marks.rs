@@ -65,7 +65,12 @@ impl Picture<'_> {
         }
         if self.detail > Detail::Specks {
             let sound = landmarks.iter().map(|landmark| landmark.0).filter(|&id| self.scene.view[id].fault.is_none());
-            faulty.into_iter().chain(sound).for_each(|id| self.badges(&mut badges, id));
+            let costly = self.tints().into_iter().flat_map(|layer| layer.costly_items());
+            let costly = costly
+                .filter(|id| self.scene.rects.get(id.index()).is_some_and(|it| it.touches(self.projection.seen())));
+            let mut badged: Vec<ItemId> = faulty.into_iter().chain(sound).collect();
+            badged.extend(costly.filter(|id| !badged.contains(id)).collect::<Vec<_>>());
+            badged.into_iter().for_each(|id| self.badges(&mut badges, id));
         }
         rings.paint(surface);
         badges.paint(surface);
@@ -101,6 +106,10 @@ impl Picture<'_> {
         let item = &self.scene.view[id];
         let faults = if item.hidden_faults == 0 { "!".into() } else { grouped(item.hidden_faults as usize) };
         let mut texts = Vec::from_iter(item.fault.map(|fault| (faults, self.palette.of_fault(fault))));
+        let portion = self.tints().and_then(|layer| layer.portion_of(id).zip(layer.class_of(id)));
+        texts.extend(
+            portion.map(|(portion, class)| (format!("{:.0}%", 100.0 * portion), self.palette.of_hue(class.hue))),
+        );
         let Some(layer) = self.highlights().or(self.tints()) else { return texts };
         texts.extend(layer.class_of(id).and_then(|class| Some((class.sign?.into(), self.palette.of_hue(class.hue)))));
         for (class, count) in layer.hidden_in(id) {

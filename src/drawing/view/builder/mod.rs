@@ -263,7 +263,11 @@ fn frame_of(Subject { model, graph, typing, .. }: Subject) -> CallFrame {
     CallFrame { model, id: graph, typing }
 }
 
-fn record_placements(View { items, node_to_item, .. }: &mut View, open: &OpenGraph, boxes: &[Option<ItemId>]) {
+fn record_placements(
+    View { items, open_graphs, node_to_item, .. }: &mut View,
+    open: &OpenGraph,
+    boxes: &[Option<ItemId>],
+) {
     let placement = |node: NodeId| {
         let own = boxes[node.index()];
         let Some(item) = own.or_else(|| boxes[open.host(node).index()]) else { return Placement::Nowhere };
@@ -277,5 +281,6 @@ fn record_placements(View { items, node_to_item, .. }: &mut View, open: &OpenGra
         }
     };
     let placements = open.graph.ids().map(placement).collect();
-    node_to_item.open_graphs.push((open.id, placements));
+    let calls = open_graphs[node_to_item.open_graphs.len()].1.clone();
+    node_to_item.open_graphs.push((open.id, calls, placements));
 }

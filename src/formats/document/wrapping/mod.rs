@@ -49,6 +49,7 @@ pub enum Wrapping {
     String,
     Log,
     Text,
+    Profile,
 }
 
 /// The modules of a file, in the order of [`Contents::modules`].
@@ -76,11 +77,17 @@ pub fn unwrapped(file: &str, wanted: Option<&str>) -> Option<Unwrapped> {
         modules.push(Embedded { name, line, wrapping });
         texts.push(text);
     }
-    let chosen = wanted.and_then(|wanted| modules.iter().enumerate().position(|(at, it)| it.answers_to(at, wanted)));
-    (!texts.is_empty()).then(|| Unwrapped { texts, contents: Contents { modules, chosen: chosen.unwrap_or(0) } })
+    let mut contents = Contents { modules, chosen: 0 };
+    contents.chosen = wanted.and_then(|wanted| contents.position_of(wanted)).unwrap_or(0);
+    (!texts.is_empty()).then_some(Unwrapped { texts, contents })
 }
 
 impl Contents {
+    /// Of the first module with this number, from 1, or this name.
+    pub fn position_of(&self, wanted: &str) -> Option<usize> {
+        self.modules.iter().enumerate().position(|(at, module)| module.answers_to(at, wanted))
+    }
+
     /// Whether the chosen module has this number, from 1, or this name.
     pub fn is_chosen(&self, wanted: &str) -> bool {
         self.modules.get(self.chosen).is_some_and(|module| module.answers_to(self.chosen, wanted))
@@ -94,20 +101,27 @@ impl Contents {
             Wrapping::String => "a string",
             Wrapping::Log => "a log",
             Wrapping::Text => "a longer text",
+            Wrapping::Profile => "a profile",
         };
         let subject = match self.modules.len() {
             1 => "this graph".into(),
             MAX_MODULES => format!("module {} of the first {}", self.chosen + 1, grouped(MAX_MODULES)),
             count => format!("module {} of {}", self.chosen + 1, grouped(count)),
         };
-        Some(format!("{subject} was taken out of {place}, where it began on line {line}"))
+        let start =
+            if *wrapping == Wrapping::Profile { String::new() } else { format!(", where it began on line {line}") };
+        Some(format!("{subject} was taken out of {place}{start}"))
     }
 }
 
 impl Embedded {
     /// Its name and its line, for a list.
     pub fn title(&self) -> String {
-        if self.name.is_empty() { format!("line {}", self.line) } else { format!("{}, line {}", self.name, self.line) }
+        match (self.wrapping, self.name.as_str()) {
+            (Wrapping::Profile, name) => name.into(),
+            (_, "") => format!("line {}", self.line),
+            (_, name) => format!("{name}, line {}", self.line),
+        }
     }
 
     fn answers_to(&self, position: usize, wanted: &str) -> bool {

@@ -5,10 +5,10 @@ mod placement;
 #[cfg(test)]
 mod tests;
 
-use super::cost;
 use super::ops::Op;
 use super::shape::Shape;
 use super::syntax::{Computation, HloModule, Instruction};
+use super::{cost, memory};
 use crate::formats::xla::explain::{indexing, titled, window};
 use crate::formats::xla::gather::{GATHER, SCATTER};
 use crate::graph::Typed;
@@ -30,8 +30,7 @@ pub fn explain(module: &HloModule, text: &str, node: Typed) -> Vec<Explanation> 
         "select-and-scatter" => ("Window", window(cost::window(attributes), node.input(0), node.input(1))),
         _ => ("Replica groups", placement::replica_groups(module, instruction, text)),
     };
-    // XLA renames the entry when it gives each instruction the shape of one device's part.
-    let is_partitioned = module.computations[module.entry].name.text(text).contains("_spmd");
+    let is_partitioned = memory::is_partitioned(module, text);
     let sharded = sharded_shape(&module.computations[module.position_of(node.at.graph)], instruction);
     let parts = [
         own,

@@ -114,3 +114,7 @@ fn leads_to_opcode(reader: &mut dyn MessageReader) -> bool {
         _ => false,
     })
 }
+
+pub fn assignment_message() -> &'static MessageType {
+    SCHEMA.message("BufferAssignmentProto")
+}

@@ -18,6 +18,8 @@ pub struct ModuleIndex<'a> {
     position_of_id: FxHashMap<i64, usize>,
     /// The fields around the module, such as `buffer_assignment`.
     pub other_parts: Vec<&'static str>,
+    /// Where the buffer assignment is.
+    pub assignment: Option<Span>,
     pub faults: ReadFaults,
 }
 
@@ -35,6 +37,7 @@ pub struct ComputationIndex<'a> {
 }
 
 pub struct InstructionIndex {
+    id: i64,
     pub name: String,
     pub op: Option<Op>,
     /// `None` for a shape that is not an array.
@@ -87,6 +90,7 @@ impl<'a> ModuleIndex<'a> {
                 name => {
                     self.other_parts.extend((!self.other_parts.contains(&name)).then_some(name));
                     reader.skip(&item);
+                    self.assignment = (name == "buffer_assignment").then(|| item.extent(reader)).or(self.assignment);
                 }
             }
         }
@@ -108,6 +112,10 @@ impl<'a> ComputationIndex<'a> {
 
     pub fn instruction(&self, id: i64) -> Option<&InstructionIndex> {
         Some(&self.instructions[self.position(id)?])
+    }
+
+    pub fn names_by_id(&self) -> impl Iterator<Item = (i64, &str)> {
+        self.instructions.iter().map(|instruction| (instruction.id, &*instruction.name))
     }
 
     pub fn root(&self) -> Option<usize> {
@@ -151,6 +159,7 @@ impl<'a> ComputationIndex<'a> {
         };
         self.position_of_id.insert(local_id(instruction.int("id")), self.instructions.len());
         self.instructions.push(InstructionIndex {
+            id: instruction.int("id"),
             name: sanitized(instruction.string("name")).into(),
             op,
             element: element_type(instruction.message("shape")),

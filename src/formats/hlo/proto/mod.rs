@@ -3,6 +3,7 @@
 //! `file` recognises a proto, `index` finds its instructions, and `print` writes them. `printed` holds what the text
 //! leaves out.
 
+mod assignment;
 mod file;
 mod index;
 mod print;

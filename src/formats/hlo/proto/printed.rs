@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::assignment;
 use super::file::ProtoFile;
 use super::index::ModuleIndex;
 use super::print::{self, ElidedLiteral, LimitedText};
@@ -13,6 +14,7 @@ use crate::formats::hlo::codes::{INVALID_LITERAL, TOLERATED_MISTAKE};
 use crate::formats::hlo::shape::without_layouts;
 use crate::formats::hlo::syntax::HloModule;
 use crate::formats::hlo::{compared, read_module};
+use crate::formats::measurements::Assignment;
 use crate::formats::proto::Encoded;
 use crate::formats::{Capabilities, ExportFormat, Format, MAX_FILE_BYTES, Options, ParseResult};
 use crate::source::wording::{byte_size, counted, grouped, printable};
@@ -30,6 +32,7 @@ pub struct PrintedProto {
     problems: Vec<Diagnostic>,
     /// What else the file holds, a sentence for each part.
     omissions: Vec<String>,
+    pub assignment: Option<Assignment>,
 }
 
 impl PrintedProto {
@@ -49,7 +52,17 @@ impl PrintedProto {
             problems.iter().map(|problem| format!("<{}>\n", printable(&problem.message).replace('\n', " "))).collect();
         let literals = printout.elided.into_iter().map(|(stub, literal)| (stub, (literal, OnceCell::new()))).collect();
         let (text, omissions) = (printout.text + &trailer, omissions(&module));
-        (Self { file: file.clone(), literals, trailer, problems, omissions }, text)
+        (
+            Self {
+                file: file.clone(),
+                literals,
+                trailer,
+                problems,
+                omissions,
+                assignment: assignment::read(&file, &module),
+            },
+            text,
+        )
     }
 
     pub fn read(self: &Rc<Self>, text: &str, options: &Options) -> ParseResult {

@@ -2,6 +2,7 @@
 
 use super::devices::{self, DeviceMesh};
 use super::{enclosed, numbers, without_spaces};
+use crate::formats::xla::mesh::{Mesh, partition_spec};
 use crate::graph::Dim;
 use crate::graph::arithmetic::crossed;
 use crate::source::wording::{counted, grouped};
@@ -36,6 +37,33 @@ pub fn leaf(written: &str, dims: &[Dim], is_partitioned: bool) -> Option<Vec<Str
         sentences.push("Devices that hold the same part hold partial results, which are still to be reduced.".into());
     }
     Some(sentences)
+}
+
+/// The same sharding as `P("data", None)`, by its own mesh or by the program's.
+pub fn named(written: &str, rank: usize, mesh: Option<&Mesh>) -> Option<String> {
+    let written = without_spaces(written.split("metadata=").next()?);
+    let own =
+        enclosed(&written, "mesh[", ']').filter(|_| !written.contains("device_ids")).and_then(|it| Mesh::of_axes(it.0));
+    let mesh = own.as_ref().or(mesh)?;
+    let Some(Tiling { parts, holders }) = tiling(&written) else {
+        return written.trim_matches(['{', '}']).eq("replicated").then(|| partition_spec(vec![Vec::new(); rank]));
+    };
+    (parts.len() == rank && holders.iter().map(Vec::len).sum::<usize>() as u64 == mesh.device_count()).then_some(())?;
+    // A step from the first device along an axis leads to a later tile in the one dimension that the axis cuts.
+    let mut cuts = vec![Vec::new(); rank];
+    for (name, size, stride) in mesh.strides() {
+        let mut tile = holders.iter().position(|devices| devices.contains(&stride))? as u64;
+        for dimension in (0..rank).rev() {
+            cuts[dimension].extend((tile % parts[dimension] > 0).then_some((tile % parts[dimension], size, name)));
+            tile /= parts[dimension];
+        }
+    }
+    cuts.iter()
+        .zip(&parts)
+        .all(|(axes, &parts)| axes.iter().map(|axis| axis.1).product::<u64>() == parts)
+        .then_some(())?;
+    cuts.iter_mut().for_each(|axes| axes.sort_by_key(|axis| std::cmp::Reverse(axis.0)));
+    Some(partition_spec(cuts.into_iter().map(|axes| axes.into_iter().map(|axis| axis.2).collect())))
 }
 
 fn tiling(written: &str) -> Option<Tiling> {
