@@ -6,7 +6,7 @@ SHELL := /usr/bin/env bash
 PORT ?= 8080
 ARCHIVE = graphloupe-$(shell uname -s -m | tr "A-Z " "a-z-").tar.gz
 
-.PHONY: run dist package site check browser-test release-test test lint setup setup-tests
+.PHONY: run dist package wheel site check browser-test release-test python-test test lint setup setup-tests
 .NOTPARALLEL:
 
 run: setup
@@ -23,13 +23,19 @@ package: dist
 	tar -czf "$(ARCHIVE)" -C target/package graphloupe
 	@echo "Made $(ARCHIVE)"
 
+wheel: dist
+	@scripts/setup.sh wheel
+	rm -rf target/wheels
+	GRAPHLOUPE_BINARY=target/release/graphloupe "$(TOOLS)/python/bin/pip" wheel --quiet --no-deps --wheel-dir target/wheels .
+	@echo "Made" target/wheels/*.whl
+
 # With the page's features for both programs, the library is compiled once. With `erase_components`, Leptos boxes
 # its views where it would nest their types, which is far less code to compile.
 site: setup
 	CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS="--cfg erase_components" trunk build --features page --dist target/site
 
 # The quickest to fail come first.
-test: check lint browser-test release-test
+test: check lint browser-test release-test python-test
 
 check:
 	@scripts/setup.sh check
@@ -44,7 +50,12 @@ browser-test: setup-tests site
 	npx playwright test $(ARGS)
 
 release-test: setup-tests package
-	RELEASE=1 npx playwright test $(or $(ARGS),opening firefox package)
+	RELEASE=1 npx playwright test $(or $(ARGS),opening firefox package one_file)
+
+python-test: setup-tests wheel
+	rm -rf target/site-packages
+	"$(TOOLS)/python/bin/pip" install --quiet --target target/site-packages target/wheels/*.whl
+	PYTHONPATH="$(CURDIR)/target/site-packages" "$(TOOLS)/python/bin/pytest" --quiet -p no:cacheprovider python/tests
 
 lint: setup-tests
 	cargo fmt --check
@@ -55,9 +66,10 @@ lint: setup-tests
 	CUSTOM_LIBFUZZER_PATH=absent/libfuzzer.a RUSTFLAGS="--cfg fuzzing" cargo clippy --manifest-path fuzz/Cargo.toml -- -D warnings
 	npx biome ci --error-on-warnings
 	npx tsc
-	"$(TOOLS)/python/bin/ruff" format --check scripts
-	"$(TOOLS)/python/bin/ruff" check scripts
-	"$(TOOLS)/python/bin/mypy" --strict --ignore-missing-imports scripts
+	"$(TOOLS)/python/bin/ruff" format --check scripts python
+	"$(TOOLS)/python/bin/ruff" check scripts python
+	"$(TOOLS)/python/bin/mypy" --strict --ignore-missing-imports --no-site-packages scripts
+	"$(TOOLS)/python/bin/mypy" --strict python/graphloupe
 
 setup:
 	@scripts/setup.sh build

@@ -9,7 +9,9 @@ echo 'import start from "./page.js"; start({ module_or_path: new URL("page_bg.wa
 # A rejection would not reach the page, as an error does.
 echo 'importScripts("worker.js"); wasm_bindgen({ module_or_path: "worker_bg.wasm" }).catch(reportError);' >start_worker.js
 
-program=(*.js *.wasm *.css *.svg)
+node "$TRUNK_SOURCE_DIR/scripts/one_file.mjs"
+
+program=(*.js *.wasm *.css *.svg one_file.html)
 folder=app-$(cat "${program[@]}" | cksum | cut -d' ' -f1)
 mkdir "$folder"
 mv "${program[@]}" "$folder"

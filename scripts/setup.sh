@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs what is missing into $TOOLS, which the Makefile names and puts on PATH.
-# Usage: setup.sh build | check | test
+# Usage: setup.sh build | wheel | check | test
 set -euo pipefail
 
 # The newest that builds with our oldest Rust.
@@ -52,10 +52,12 @@ rust_linters() {
   cargo clippy --version >/dev/null 2>&1 && cargo fmt --version >/dev/null 2>&1 || rustup component add clippy rustfmt
 }
 
-python_linters() {
-  [ -x "$TOOLS/python/bin/mypy" ] && return
-  python3 -m venv "$TOOLS/python"
-  "$TOOLS/python/bin/pip" install --quiet 'ruff==0.17.*' 'mypy==2.5.*'
+python_environment() { [ -x "$TOOLS/python/bin/pip" ] || python3 -m venv "$TOOLS/python"; }
+
+python_tools() {
+  [ -x "$TOOLS/python/bin/pytest" ] && return
+  python_environment
+  "$TOOLS/python/bin/pip" install --quiet 'ruff==0.17.*' 'mypy==2.5.*' 'pytest>=8' 'jax>=0.6'
 }
 
 can_use_apt() { [ "$(id -u)" = 0 ] && has apt-get; }
@@ -74,6 +76,7 @@ firefox_browser() {
 case "$1" in
   # Trunk runs offline, so the crates must be here first.
   build) rust; cargo fetch --locked --quiet; bundlers; node_packages ;;
+  wheel) python_environment ;;
   check) rust_linters ;;
-  test) rust_linters; python_linters; chromium_browser; firefox_browser ;;
+  test) rust_linters; python_tools; chromium_browser; firefox_browser ;;
 esac

@@ -91,5 +91,8 @@ fn show(bytes: Vec<u8>, options: Options, first: Move) {
         server.exchange(Navigate(Move::Select(Some(NodePath { calls: Vec::new(), node }))), []);
     }
     count_costs(&mut server);
-    server.exchange(MakeLink(LinkRequest { baseline: None, name: String::new(), light: true, url: None }), []);
+    _ = server.exchange(
+        MakeLink(LinkRequest { baseline: None, name: String::new(), light: true, url: None, is_part: false }),
+        [],
+    );
 }

@@ -19,8 +19,8 @@ from jax.sharding import PartitionSpec as P
 WIDTH, TOKENS, LAYERS = 32, 128, 3
 
 
-class Layer(nn.Module):
-    @nn.compact
+class Layer(nn.Module):  # type: ignore[misc]
+    @nn.compact  # type: ignore[untyped-decorator]
     def __call__(self, x: jax.Array, _: None) -> tuple[jax.Array, None]:
         keys = nn.Dense(WIDTH, use_bias=False, name="keys")(x)
         weights = jax.nn.softmax(x @ keys.swapaxes(1, 2))
@@ -28,10 +28,10 @@ class Layer(nn.Module):
         return x + nn.Dense(WIDTH, name="down")(hidden), None
 
 
-class Tower(nn.Module):
+class Tower(nn.Module):  # type: ignore[misc]
     remat: bool
 
-    @nn.compact
+    @nn.compact  # type: ignore[untyped-decorator]
     def __call__(self, x: jax.Array) -> jax.Array:
         layer = nn.remat(Layer, prevent_cse=False) if self.remat else Layer
         layers = nn.scan(layer, variable_axes={"params": 0}, split_rngs={"params": True}, length=LAYERS)
@@ -68,7 +68,9 @@ def main() -> None:
     jax.config.update("jax_hlo_source_file_canonicalization_regex", r"^.*/(?=site-packages/)|^(?!.*site-packages).*/")
 
     def keep(name: str, content: str | bytes) -> None:
-        (output / f"{name}.gz").write_bytes(gzip.compress(content.encode() if isinstance(content, str) else content, mtime=0))
+        (output / f"{name}.gz").write_bytes(
+            gzip.compress(content.encode() if isinstance(content, str) else content, mtime=0)
+        )
 
     step, _ = lowered(remat=True)
     keep("remat.lowered.hlo", step.as_text("hlo", debug_info=True))

@@ -83,7 +83,12 @@ def verdict(judge: Any, binary: Path, original: Path) -> tuple[str, str]:
     if "gradients" not in answer:
         return "refused", "; ".join(diagnostic["message"] for diagnostic in answer["diagnostics"])
     # TensorFlow cannot differentiate a call that it has imported, so it is given the same function without the calls.
-    case = {"original": original.name.removeprefix("called_"), "produced": produced.name, "y": ["y:0"], "x": xs} | answer
+    case = {
+        "original": original.name.removeprefix("called_"),
+        "produced": produced.name,
+        "y": ["y:0"],
+        "x": xs,
+    } | answer
     try:
         failure = judge.failure(case, original.parent)
     except (*judge.UNUSABLE, LookupError) as error:

@@ -17,11 +17,12 @@ pub struct Arguments {
     query: String,
 }
 
+pub fn parse(query: &str) -> io::Result<Option<Query>> {
+    Query::parse(query).map_err(|error| explain(query, error))
+}
+
 pub fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
-    let query = match Query::parse(&arguments.query) {
-        Ok(query) => query.ok_or_else(|| io::Error::other("the query is empty; `*` finds every node"))?,
-        Err(error) => return Err(explain(&arguments.query, error)),
-    };
+    let query = parse(&arguments.query)?.ok_or_else(|| io::Error::other("the query is empty; `*` finds every node"))?;
     let file = &arguments.file;
     let workspace = file.open(&Options::default())?;
     let matches = workspace.find(&query);

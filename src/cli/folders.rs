@@ -1,4 +1,4 @@
-//! Folders in place of files: a compiler's dump, or an exported model.
+//! Folders in place of files: a compiler's dump, an exported model, or a profile.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -18,6 +18,8 @@ pub struct InputFolder {
     pub contents: Folder,
     /// The position of the module to read.
     pub chosen: usize,
+    /// Which module to read of its file.
+    inner_module: Option<String>,
 }
 
 /// The file itself or, for a folder, the last file of the module that matters.
@@ -32,14 +34,25 @@ impl InputFolder {
             return Ok(None);
         }
         let failure = |reason: String| io::Error::other(format!("{} {reason}", input.name()));
-        let (entries, paths) = walk(&input.path).map_err(|error| failure(format!("cannot be read: {error}")))?;
-        let contents = Folder::new(&entries);
+        let (mut entries, mut paths) =
+            walk(&input.path).map_err(|error| failure(format!("cannot be read: {error}")))?;
+        let mut contents = Folder::new(&entries);
         if contents.kind == FolderKind::Files {
-            return Err(failure("holds neither a dump of XLA nor a SavedModel; name a file in it".into()));
+            // JAX names the folder of each profile after its time.
+            let profiles = entries.iter().zip(&paths).filter(|(entry, _)| entry.path.contains(".xplane.pb"));
+            let latest =
+                profiles.max_by_key(|(entry, _)| &entry.path).map(|(entry, path)| (entry.clone(), path.clone()));
+            let lack = "holds neither a dump of XLA, nor a SavedModel, nor a profile; name a file in it";
+            let (entry, path) = latest.ok_or_else(|| failure(lack.into()))?;
+            (entries, paths) = (vec![entry], vec![path]);
+            contents = Folder::new(&entries);
         }
-        let wanted = input.module.as_deref();
+        // A profile has its modules in one file.
+        let is_profile = contents.kind == FolderKind::Files;
+        let (wanted, inner_module) =
+            (input.module.as_deref().filter(|_| !is_profile), input.module.clone().filter(|_| is_profile));
         let chosen = contents.largest(&entries, |module| wanted.is_none_or(|wanted| module.answers_to(wanted)));
-        let folder = Self { entries, paths, contents, chosen: chosen.unwrap_or_default() };
+        let folder = Self { entries, paths, contents, chosen: chosen.unwrap_or_default(), inner_module };
         if chosen.is_none() {
             folder.list_modules(0..folder.contents.modules.len());
             return Err(failure(format!("has no module `{}`", wanted.unwrap_or_default())));
@@ -59,7 +72,7 @@ impl InputFolder {
 
     /// Also says which file that is, and lists the other modules.
     pub fn chosen_file(&self) -> InputFile {
-        let file = InputFile { path: self.paths[self.module().last().file].clone(), module: None };
+        let file = InputFile { path: self.paths[self.module().last().file].clone(), module: self.inner_module.clone() };
         messages::aside(&format!("note: reading {}", file.name()));
         if self.contents.modules.len() > 1 {
             self.list_modules((0..self.contents.modules.len()).filter(|&module| module != self.chosen));

@@ -8,8 +8,11 @@ mod draw;
 mod edit;
 mod files;
 mod find;
+mod finding;
 mod folders;
 mod gradients;
+#[cfg(feature = "site")]
+mod html;
 mod inspect;
 mod json;
 mod link;
@@ -18,6 +21,8 @@ mod order;
 mod output_file;
 mod report;
 mod side_files;
+#[cfg(feature = "site")]
+mod site;
 #[cfg(feature = "site")]
 mod view;
 
@@ -54,6 +59,9 @@ enum Command {
     Diff(diff::Arguments),
     /// Say where the memory, the FLOPs, the traffic and the time go
     Report(report::Arguments),
+    /// Write one HTML file with the page and the graph in it, which opens with no network
+    #[cfg(feature = "site")]
+    Html(html::Arguments),
     /// Serve the page on this machine, and open a file in the browser
     #[cfg(feature = "site")]
     View(view::Arguments),
@@ -101,6 +109,8 @@ pub fn run() -> ExitCode {
         Command::Edit(arguments) => edit::run(&arguments, out),
         Command::Gradients(arguments) => gradients::run(&arguments, out),
         Command::Report(arguments) => report::run(&arguments, out),
+        #[cfg(feature = "site")]
+        Command::Html(arguments) => html::run(&arguments),
         Command::Find(arguments) => find::run(&arguments, out),
         #[cfg(feature = "site")]
         Command::View(arguments) => view::run(&arguments, out),

@@ -5,8 +5,8 @@ use unicode_width::UnicodeWidthStr;
 
 use super::files::InputFile;
 use super::side_files::SideFiles;
-use super::{Outcome, json, messages};
-use crate::ide::{CostRequest, CostRow, CostTable, Grouping, Measure, Options, Query, RowList, StatsTables};
+use super::{Outcome, find, json, messages};
+use crate::ide::{CostRequest, CostRow, CostTable, Grouping, Measure, Options, RowList, StatsTables};
 use crate::source::wording::{clipped, grouped, printable};
 
 const NAME_ROOM: usize = 60;
@@ -49,7 +49,7 @@ fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
 
 pub fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
     let query = arguments.find.as_deref().unwrap_or_default();
-    Query::parse(query).map_err(|error| io::Error::other(format!("in the query: {}", error.message)))?;
+    find::parse(query)?;
     let (mut workspace, file) = arguments.side_files.open(&arguments.file, &Options::default())?;
     workspace.start(query);
     let rows = arguments.rows.unwrap_or(if arguments.csv { usize::MAX } else { USUAL_ROWS });

@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use super::files::InputFile;
-use super::folders::InputFolder;
+use super::folders::{InputFolder, main_file};
 use super::messages;
 use crate::ide::{Options, SideFileReader, Workspace, is_named_as_side_file};
 
@@ -13,7 +13,7 @@ const PIECE_BYTES: u64 = 1 << 20;
 
 #[derive(clap::Args)]
 pub struct SideFiles {
-    /// A buffer assignment, a profile, or the module before compiling, which names the mesh
+    /// A buffer assignment, a profile or its folder, or the module before compiling, which names the mesh
     #[arg(long = "with", value_name = "FILE")]
     paths: Vec<PathBuf>,
 }
@@ -26,7 +26,9 @@ impl SideFiles {
         let mut workspace = file.open(options)?;
         if workspace.has_graph() {
             folder.iter().for_each(|folder| attach_from_folder(&mut workspace, folder));
-            self.paths.iter().try_for_each(|path| attach(&mut workspace, path))?;
+            for path in &self.paths {
+                attach(&mut workspace, &main_file(&InputFile { path: path.clone(), module: None })?.path)?;
+            }
         }
         Ok((workspace, file))
     }

@@ -4,6 +4,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Write};
 use std::net::{Ipv4Addr, SocketAddr, TcpListener};
 use std::path::Path;
+use std::time::Duration;
 
 use oxhttp::Server;
 use oxhttp::model::header::{CACHE_CONTROL, CONTENT_TYPE, HOST, X_CONTENT_TYPE_OPTIONS};
@@ -11,12 +12,15 @@ use oxhttp::model::{Body, HeaderValue, Method, Request, Response, StatusCode};
 
 use super::files::InputFile;
 use super::folders::InputFolder;
+use super::site::StaticSite;
 use super::{Outcome, Verdict, messages};
 use crate::ide::Options;
 use crate::ide::link::{self, Header};
 
 /// The browser keeps edits by origin, so the same port finds them again.
 const USUAL_PORT: u16 = 8642;
+/// A file that has not been written to for this long is taken to be whole.
+const SETTLING: Duration = Duration::from_millis(400);
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -28,25 +32,27 @@ pub struct Arguments {
     /// Only print the address
     #[arg(long)]
     no_browser: bool,
+    /// Show the new graph, and what has changed, whenever the file is written again
+    #[arg(long)]
+    watch: bool,
 }
 
-#[derive(rust_embed::Embed)]
-#[folder = "dist"]
-#[allow_missing = true]
-struct StaticSite;
-
 struct FileServer {
-    host: String,
     /// Hard to guess, since other users of this machine can reach the port.
     file_path: String,
     /// The file or, for a folder, the list of `entries`.
     file: Vec<u8>,
+    /// With `--watch`, it is read again whenever the page asks for it.
+    watched: Option<InputFile>,
     /// Each is read when the page asks for it.
     entries: Vec<InputFile>,
 }
 
 pub fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
     let folder = InputFolder::read(&arguments.file)?;
+    if arguments.watch && (folder.is_some() || arguments.file.is_stdin()) {
+        return Err(io::Error::other("`--watch` takes a file, and neither a folder nor standard input"));
+    }
     let (file, entries) = match &folder {
         Some(folder) => listing(folder)?,
         None => (arguments.file.read()?, Vec::new()),
@@ -57,13 +63,19 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Outcome {
         .and_then(|listener| listener.local_addr())
         .map_err(|error| io::Error::other(format!("cannot listen on {}: {error}", addresses[0])))?;
     let secret = RandomState::new().hash_one(());
-    let file_server = FileServer { host: free.to_string(), file_path: format!("file-{secret:x}"), file, entries };
+    let file_server = FileServer {
+        file_path: format!("file-{secret:x}"),
+        file,
+        watched: arguments.watch.then(|| arguments.file.clone()),
+        entries,
+    };
 
     let header = Header {
         name: arguments.file.short_name(),
         options: Options { module: arguments.file.module.clone(), ..Options::default() },
         url: Some(file_server.file_path.clone()),
         is_folder: folder.is_some(),
+        is_watched: arguments.watch,
         ..Header::default()
     };
     let address = link::join(&format!("http://{free}/"), &link::encode(&header, "").unwrap_or_default());
@@ -86,32 +98,55 @@ fn listing(folder: &InputFolder) -> io::Result<(Vec<u8>, Vec<InputFile>)> {
 
 impl FileServer {
     fn answer(&self, request: &Request<Body>) -> Response<Body> {
-        let refusal = |status, reason: &str| response(status, "text/plain", reason.into());
+        let plain = |status, reason: &str| response(status, "text/plain", reason.into());
         // Another site could make its own name lead here, and would then be allowed to read the file.
-        if request.headers().get(HOST).is_none_or(|host| host != self.host.as_str()) {
-            return refusal(StatusCode::FORBIDDEN, &format!("This page is served only as http://{}/", self.host));
+        if !request.headers().get(HOST).and_then(|host| host.to_str().ok()).is_some_and(link::is_loopback) {
+            return plain(
+                StatusCode::FORBIDDEN,
+                "This page is served only as localhost or 127.0.0.1. Forward its port.",
+            );
         }
         if request.method() != Method::GET {
-            return refusal(StatusCode::METHOD_NOT_ALLOWED, "Only GET is answered.");
+            return plain(StatusCode::METHOD_NOT_ALLOWED, "Only GET is answered.");
         }
         let path = match request.uri().path().trim_start_matches('/') {
             "" => "index.html",
             path => path,
         };
         match StaticSite::get(path) {
-            _ if path == self.file_path => response(StatusCode::OK, media_type(path), self.file.clone()),
+            _ if let Some(file) =
+                self.watched.as_ref().filter(|_| path.strip_suffix("/version") == Some(&self.file_path)) =>
+            {
+                version_of(&file.path).map_or_else(
+                    || plain(StatusCode::CONFLICT, "It is being written."),
+                    |version| plain(StatusCode::OK, &version),
+                )
+            }
+            _ if path == self.file_path && self.watched.is_none() => {
+                response(StatusCode::OK, media_type(path), self.file.clone())
+            }
             _ if let Some(entry) = self.entry_at(path) => match entry.read() {
                 Ok(file) => response(StatusCode::OK, media_type(path), file),
-                Err(error) => refusal(StatusCode::GONE, &error.to_string()),
+                Err(error) => plain(StatusCode::GONE, &error.to_string()),
             },
             Some(part) => response(StatusCode::OK, media_type(path), part.data.into()),
-            None => refusal(StatusCode::NOT_FOUND, "There is nothing at this address."),
+            None => plain(StatusCode::NOT_FOUND, "There is nothing at this address."),
         }
     }
 
     fn entry_at(&self, path: &str) -> Option<&InputFile> {
-        self.entries.get(path.strip_prefix(&self.file_path)?.strip_prefix('/')?.parse::<usize>().ok()?)
+        match path.strip_prefix(&self.file_path)? {
+            "" => self.watched.as_ref(),
+            rest => self.entries.get(rest.strip_prefix('/')?.parse::<usize>().ok()?),
+        }
     }
+}
+
+/// `None` while the file is missing or empty, or has only just been written to.
+fn version_of(path: &Path) -> Option<String> {
+    let file = path.metadata().ok().filter(|file| file.len() > 0)?;
+    let written = file.modified().ok().filter(|time| !time.elapsed().is_ok_and(|age| age < SETTLING))?;
+    Some(format!("{written:?} {}", file.len()))
 }
 
 fn response(status: StatusCode, media_type: &'static str, content: Vec<u8>) -> Response<Body> {

@@ -122,6 +122,11 @@ pub trait ParsedFile {
         Vec::new()
     }
 
+    /// Edits that leave each node only the user's own line of its Python stack, if that makes the text much shorter.
+    fn condense(&self, _text: &str) -> Vec<TextEdit> {
+        Vec::new()
+    }
+
     /// `None` if the file cannot be edited. `model` was read from `text`.
     fn rewriter<'a>(&'a self, _text: &'a str, _model: &'a Model) -> Option<Box<dyn Rewriter + 'a>> {
         None

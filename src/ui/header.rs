@@ -64,3 +64,17 @@ pub fn Notice() -> impl IntoView {
         })
     }
 }
+
+#[component]
+pub fn RewrittenNotice() -> impl IntoView {
+    let app = App::get();
+    view! {
+        <Show when=move || app.file.rewritten.read().is_some()>
+            <div class="notice uncovered" role="status">
+                <span>"The file has been written again. Your edits are kept, and Back returns to them."</span>
+                <button on:click=move |_| app.open_rewritten()>"Show the new file"</button>
+                <IconButton path=icons::CLOSE label="Dismiss" on:click=move |_| app.file.rewritten.set(None)/>
+            </div>
+        </Show>
+    }
+}

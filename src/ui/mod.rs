@@ -21,7 +21,7 @@ use crate::worker::protocol::Crash;
 use app::App;
 use comparison::ComparisonBar;
 use dialogs::Dialogs;
-use header::{Header, Notice};
+use header::{Header, Notice, RewrittenNotice};
 use welcome::Welcome;
 use workspace::Workspace;
 
@@ -36,6 +36,7 @@ fn Page() -> impl IntoView {
     provide_context(app);
     let is_dropping = intake::listen(app);
     app.follow_history();
+    spawn_local(app.watch());
     spawn_local(async move { _ = app.warm_up().await });
 
     Effect::new(move || drop(document().body().map(|body| body.dataset().set("state", app.state()))));
@@ -47,6 +48,7 @@ fn Page() -> impl IntoView {
     view! {
         <Header/>
         <Notice/>
+        <RewrittenNotice/>
         <editing::UncoveredNotice/>
         <ComparisonBar/>
         <Show when=move || app.file.draft.read().is_none()><Welcome/></Show>

@@ -5,6 +5,7 @@ use leptos::task::spawn_local;
 
 use super::browser::drafts::{self, Draft};
 use super::browser::fetch::Address;
+use super::browser::is_one_file;
 use super::widgets::{IconButton, icons};
 use super::{App, intake};
 use crate::worker::protocol::link::Header;
@@ -56,7 +57,7 @@ pub fn Welcome() -> impl IntoView {
                     </div>
                 </div>
                 <Recent/>
-                <section><h2>"Samples"</h2><div class="cards">{SAMPLES.map(sample)}</div></section>
+                <section hidden=is_one_file()><h2>"Samples"</h2><div class="cards">{SAMPLES.map(sample)}</div></section>
                 {RECIPES.map(recipe)}
             </div>
         </main>

@@ -83,6 +83,9 @@ impl Server {
             AnyRequest::AttachSideFile(request) => reply(request, |_| workspace.attach(take(&mut self.side_file))),
 
             AnyRequest::MakeLink(request) => reply(request, |MakeLink(link)| workspace.link(link)),
+            AnyRequest::MakeOneFile(request) => reply(request, |MakeOneFile(link)| {
+                workspace.one_file_ending(link).map(|ending| *to_send = ending.into())
+            }),
             AnyRequest::ReadLink(request) => reply(request, |ReadLink(fragment)| {
                 let mut header;
                 (header, *to_send) = link::decode(&fragment)?;

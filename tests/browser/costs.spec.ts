@@ -87,7 +87,11 @@ test("a profile opens alone, and a dump brings its buffer assignment", async ({ 
   await app.open("host.xplane.pb.gz", program("host.xplane.pb"));
   await expect(app.section("Slowest")).toContainText("ms");
   const dumped = "module_0001.jit_step.cpu_after_optimizations";
-  await add(app, file(`${dumped}.txt`, program("step.hlo")), file(`${dumped}-buffer-assignment.txt`, program("step-buffer-assignment.txt")));
+  await add(
+    app,
+    file(`${dumped}.txt`, program("step.hlo")),
+    file(`${dumped}-buffer-assignment.txt`, program("step-buffer-assignment.txt")),
+  );
   await expect(app.section("One run")).not.toContainText("Time");
   await expect(app.section("One run")).toContainText("XLA's own");
 });

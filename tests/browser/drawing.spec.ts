@@ -58,7 +58,11 @@ test("two fingers pinch", async ({ app, page }) => {
   await expect(zoom(app)).toHaveText("240%");
 });
 
-test("a group opens under the pointer and closes again, and a link keeps it open", async ({ app, page, newProfile }) => {
+test("a group opens under the pointer and closes again, and a link keeps it open", async ({
+  app,
+  page,
+  newProfile,
+}) => {
   await app.open("groups.json", FIVE_GROUPS);
   expect(await app.labels()).not.toContain("n7");
   const { x, y } = await middle(app);

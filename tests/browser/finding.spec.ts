@@ -80,8 +80,8 @@ test("the peak of the memory plot lists its tensors", async ({ app }) => {
   await app.button("Order").click();
   await app.button(/^Peak /).click();
   await expect(app.dialog()).toContainText("estimate");
-  await app.dialog().getByRole("button", { name: "called" }).click();
-  await expect(app.heading()).toHaveText("called");
+  await app.dialog().getByRole("button", { name: "negated" }).click();
+  await expect(app.heading()).toHaveText("negated");
 });
 
 test("a colouring has a legend, whose rows find their nodes", async ({ app, page }) => {

@@ -1,19 +1,14 @@
-// Playwright drives only its own build of Firefox, so Puppeteer drives the one that users have.
+// The page in the Firefox that users have.
 
-import { launch, type Page } from "puppeteer-core";
-import { onPath } from "../../playwright.config";
-import { expect, test } from "./support";
-
-const executablePath = process.env.FIREFOX ?? onPath("firefox-esr") ?? onPath("firefox");
+import type { Page } from "puppeteer-core";
+import { expect, launchFirefox, test } from "./support";
 
 const textOf = (page: Page, selector: string) =>
   expect.poll(() => page.evaluate((selector) => document.querySelector(selector)?.textContent ?? "", selector));
 const press = (page: Page, label: string) => page.locator(`button::-p-text(${label})`).click();
 
 test("the main flow works in Firefox", async ({ app: { address } }) => {
-  test.skip(!executablePath, "Firefox is not installed; FIREFOX can name it");
-  test.slow();
-  const browser = await launch({ browser: "firefox", executablePath, defaultViewport: { width: 1440, height: 900 } });
+  const browser = await launchFirefox();
   const errors = [];
   const newProfile = async (link: string) => {
     const page = await (await browser.createBrowserContext()).newPage();

@@ -83,7 +83,8 @@ test("a long list opens to its end, and the user's Python comes first", async ({
   const users = Array.from({ length: 450 }, (_, n) => `n${n} = f32[] negate(hub)`).join("\n");
   await app.open("hub.hlo", `ENTRY e {\nhub = f32[] parameter(0)\n${users}\n}`);
   await app.select("hub = ", "hub");
-  for (const more of ["438 more", "250 more", "50 more"]) await app.section("Users").getByText(more, { exact: true }).click();
+  for (const more of ["438 more", "250 more", "50 more"])
+    await app.section("Users").getByText(more, { exact: true }).click();
   await expect(app.section("Users").getByRole("listitem")).toHaveCount(450);
 
   await app.open("remat.hlo.gz", program("remat.lowered.hlo"));

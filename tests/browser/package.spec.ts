@@ -4,9 +4,10 @@ import { execFileSync, spawn } from "node:child_process";
 import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { get } from "node:http";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { expect, test } from "@playwright/test";
-import { App, sample } from "./support";
+import { App, commandLine, sample } from "./support";
 
 const statusOf = (address: URL, path: string, host = address.host) =>
   new Promise((answered) => get(address, { path, headers: { host } }, (reply) => answered(reply.resume().statusCode)));
@@ -36,23 +37,65 @@ test("`view` opens the file in the browser, and serves nothing else, to no other
     for (const path of ["/browser", "/../browser", "/my%20model.hlo", "/graphloupe/LICENSE"]) {
       expect(await statusOf(address, path)).toBe(404);
     }
-    expect(await statusOf(address, "/", `example.org:${address.port}`)).toBe(403);
+    const hosts = [`example.org:${address.port}`, "localhost.example.org", "localhost:1234", "127.0.0.1:1", "[::1]:80"];
+    expect(await Promise.all(hosts.map((host) => statusOf(address, "/", host)))).toEqual([403, 403, 200, 200, 200]);
   } finally {
     server.kill();
     rmSync(folder, { recursive: true });
   }
 });
 
-test("`view` takes a dump, and sends only the file that is shown", async ({ page }) => {
-  const server = spawn("target/release/graphloupe", ["view", "tests/browser/dump", "--port", "0", "--no-browser"]);
+async function viewed(...args: string[]) {
+  const server = spawn("target/release/graphloupe", ["view", ...args, "--port", "0", "--no-browser"]);
+  return { server, address: String(await new Promise((heard) => server.stdout.once("data", heard))).trim() };
+}
+
+test("`view --watch` shows each new graph and what changed, and keeps typed edits", async ({ page }) => {
+  const path = join(mkdtempSync(join(tmpdir(), "graphloupe-")), "model.hlo");
+  const write = (op: string) =>
+    writeFileSync(path, `ENTRY e {\n  x = f32[] parameter(0)\n  ROOT total = f32[] ${op}(x)\n}\n`);
+  write("negate");
+  const { server, address } = await viewed(path, "--watch");
   try {
-    const address = String(await new Promise((heard) => server.stdout.once("data", heard))).trim();
+    const app = new App(page, address);
+    await page.goto(address);
+    await expect(app.source()).toContainText("negate");
+    write("abs");
+    await expect(page.getByRole("region", { name: "Changes" })).toContainText("op: negate → abs");
+    await expect(app.source()).toContainText("abs");
+
+    await app.typeComment("mine");
+    write("sine");
+    await expect(app.button("Show the new file")).toBeVisible();
+    await expect(app.source()).toContainText("abs(x) // mine");
+    await app.button("Show the new file").click();
+    await expect(app.source()).toContainText("sine");
+    await page.goBack();
+    await expect(app.source()).toContainText("abs(x) // mine");
+    expect(app.mishaps).toEqual([]);
+  } finally {
+    server.kill();
+    rmSync(dirname(path), { recursive: true });
+  }
+});
+
+test("`html` writes a file that opens on the selected node", async ({ page }) => {
+  const path = test.info().outputPath("out.html");
+  commandLine(["html", "tests/browser/dump", "--select", "x.1", "-o", path], "");
+  await page.goto(pathToFileURL(path).href);
+  await expect(new App(page, page.url()).inspector()).toContainText("parameter");
+});
+
+test("`view` takes a dump, and sends only the files that are needed", async ({ page }) => {
+  const { server, address } = await viewed("tests/browser/dump");
+  try {
     const [app, fetched] = [new App(page, address), []];
     page.on("request", (request) => /\/file-\w+\/\d+$/.test(request.url()) && fetched.push(request.url()));
     await page.goto(address);
     await app.reaches("ready");
     await expect(page).toHaveTitle(/cpu_after_optimizations/);
-    expect(fetched).toHaveLength(1);
+    // The module, and the one before compiling, which may name the mesh.
+    await expect.poll(() => fetched).toHaveLength(2);
     await app.reloadOnceStored();
     await app.button("Previous pass").click();
     await expect(page).toHaveTitle(/after_scheduling/);

@@ -6,6 +6,8 @@ import { createServer, type RequestListener } from "node:http";
 import type { AddressInfo } from "node:net";
 import { extname, join } from "node:path";
 import { test as base, expect, type Page } from "@playwright/test";
+import { launch } from "puppeteer-core";
+import { onPath } from "../../playwright.config";
 
 export { expect };
 
@@ -41,6 +43,14 @@ export const program = (name: string) => readFileSync(`tests/programs/${name}.gz
 
 export const commandLine = (args: string[], input: string | Buffer) =>
   execFileSync(COMMAND_LINE, args, { input, stdio: "pipe" });
+
+/** Playwright drives only its own build of Firefox, so Puppeteer drives the one that users have. */
+export function launchFirefox() {
+  const executablePath = process.env.FIREFOX ?? onPath("firefox-esr") ?? onPath("firefox");
+  base.skip(!executablePath, "Firefox is not installed; FIREFOX can name it");
+  base.slow();
+  return launch({ browser: "firefox", executablePath, defaultViewport: { width: 1440, height: 900 } });
+}
 
 export class App {
   /** Origins besides the page's that the test expects requests to. */

@@ -63,6 +63,14 @@ impl Trace {
         open.graph().ids().filter(|node| focus.as_ref().is_some_and(|focus| focus.is_shown[node.index()])).collect()
     }
 
+    /// Those of the callee that it starts in, after the calls that lead there. `None` if it starts in the open graph.
+    pub fn nodes_beside_start(&self, open: CallFrame) -> Option<(Vec<CallSite>, Vec<NodeId>)> {
+        let traced = self.resolve(open)?;
+        let NodePath { calls, node } = traced.ends.first().filter(|start| !start.calls.is_empty())?;
+        let (graph, is_reached) = (open.follow(calls)?.graph(), traced.reached.behind(calls)?);
+        Some((calls.clone(), graph.ids().filter(|other| other == node || is_reached[other.index()]).collect()))
+    }
+
     pub(super) fn resolve(&self, open: CallFrame) -> Option<Traced> {
         let (flow, mut ends) = (open.model.value_flow(), vec![locate(open, &self.calls, &self.node)?]);
         let reached = match &self.reach {

@@ -52,4 +52,9 @@ impl<'a> WithSource<'a> {
         let text = self.source.text();
         if is_light { apply_edits(text, self.document.parsed.lighten(text)).into() } else { text.into() }
     }
+
+    /// The source with each node's Python line, and no more of the stacks.
+    pub fn condensed_text(self) -> String {
+        apply_edits(self.source.text(), self.document.parsed.condense(self.source.text()))
+    }
 }

@@ -6,6 +6,7 @@ use super::lexer::{Lexer, TokenKind};
 use super::syntax::{HloModule, Instruction, StackFrames};
 use crate::graph::{NodeId, NodeRef, Origins, StackFrame, StackId};
 use crate::source::wording::clipped;
+use crate::source::{Span, TextEdit};
 
 /// Many frames can share one name, and each keeps a copy.
 const NAME_LENGTH: usize = 500;
@@ -33,6 +34,29 @@ pub fn origins(module: &HloModule, text: &str) -> Origins {
         }
     }
     origins
+}
+
+/// Writes each instruction's own Python line into its metadata, as older JAX did, and drops the tables of all stacks.
+pub fn inline_lines(module: &HloModule, text: &str) -> Vec<TextEdit> {
+    let (origins, mut edits) = (origins(module, text), vec![TextEdit::delete(module.frames.span)]);
+    let lines = origins.own_lines();
+    for (position, computation) in module.computations.iter().enumerate() {
+        for (instruction, node) in computation.instructions.iter().zip((0..).map(NodeId)) {
+            let Some((key, id)) = metadata(instruction, text).find(|&(key, _)| key == "stack_frame_id") else {
+                continue;
+            };
+            let frame =
+                lines.of(NodeRef { graph: module.graph_id(position), node }).map(|line| lines.frames[line as usize]);
+            let escaped = |file: &str| file.replace('\\', "\\\\").replace('"', "\\\"");
+            let inline =
+                frame.map(|frame| format!("source_file=\"{}\" source_line={}", escaped(&frame.file), frame.line));
+            edits.push(TextEdit::replace(
+                Span::of_slice(key, text).to(Span::of_slice(id, text)),
+                inline.unwrap_or_default(),
+            ));
+        }
+    }
+    edits
 }
 
 /// The keys of an instruction's `metadata`, each with the first token of its value. A string loses its quotes.

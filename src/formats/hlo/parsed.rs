@@ -141,6 +141,10 @@ impl ParsedFile for HloModule {
         Some(Box::new(HloRewriter { module: self, model, text }))
     }
 
+    fn condense(&self, text: &str) -> Vec<TextEdit> {
+        origin::inline_lines(self, text)
+    }
+
     fn lighten(&self, _text: &str) -> Vec<TextEdit> {
         let mut edits =
             Vec::from_iter((!self.frames.span.range().is_empty()).then(|| TextEdit::delete(self.frames.span)));

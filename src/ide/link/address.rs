@@ -37,14 +37,34 @@ pub fn fragment_of(text: &str) -> Option<&str> {
 pub fn is_local(base: &str) -> bool {
     let Some((_, rest)) = base.split_once("://").filter(|(scheme, _)| *scheme != "file") else { return true };
     let authority = rest.split(['/', '?', '#']).next().unwrap_or_default();
+    let host = host_of(authority);
+    match host.parse() {
+        _ if is_loopback(authority) => true,
+        Ok(IpAddr::V4(ip)) => ip.is_private() || ip.is_link_local() || ip.is_unspecified(),
+        Ok(IpAddr::V6(ip)) => ip.is_unique_local() || ip.is_unspecified(),
+        Err(_) => host.ends_with(".local"),
+    }
+}
+
+/// Whether a host, with any port or none, can only be the browser's own machine.
+pub fn is_loopback(authority: &str) -> bool {
+    let host = host_of(authority);
+    host.parse().map_or(host == "localhost" || host.ends_with(".localhost"), |ip: IpAddr| ip.is_loopback())
+}
+
+fn host_of(authority: &str) -> String {
     let host = match authority.strip_prefix('[') {
         Some(bracketed) => bracketed.split(']').next(),
         None => authority.split(':').next(),
     };
-    let host = host.unwrap_or_default().to_ascii_lowercase();
-    match host.parse() {
-        Ok(IpAddr::V4(ip)) => ip.is_loopback() || ip.is_private() || ip.is_link_local() || ip.is_unspecified(),
-        Ok(IpAddr::V6(ip)) => ip.is_loopback() || ip.is_unique_local() || ip.is_unspecified(),
-        Err(_) => host == "localhost" || host.ends_with(".localhost") || host.ends_with(".local"),
-    }
+    host.unwrap_or_default().to_ascii_lowercase()
+}
+
+#[test]
+fn only_the_machines_own_names_are_loopback() {
+    assert!(["localhost:9", "LocalHost", "127.0.0.1:8642", "[::1]:80", "a.localhost:1"].map(is_loopback) == [true; 5]);
+    assert!(
+        ["localhost.example.org", "127.0.0.1.example.org:1", "10.0.0.1", "notlocalhost", ""].map(is_loopback)
+            == [false; 5]
+    );
 }

@@ -14,18 +14,26 @@ use flate2::read::ZlibDecoder;
 use flate2::write::ZlibEncoder;
 use serde::{Deserialize, Serialize};
 
-pub use address::{fragment_of, is_local, join, with_scheme};
+pub use address::{fragment_of, is_local, is_loopback, join, with_scheme};
 
 use super::state::ViewState;
 use crate::formats::Options;
 use crate::source::wording::{byte_size, grouped};
 
 const VERSION: u32 = 1;
+/// Where this build of the page is served to everyone, if it was told.
+pub const PUBLIC_ADDRESS: Option<&str> = match option_env!("GRAPHLOUPE_ADDRESS") {
+    Some(address) if !address.is_empty() => Some(address),
+    _ => None,
+};
+/// The longest link and the longest message of Slack, in characters.
+pub const CHAT_LINK: usize = 3_000;
+pub const CHAT_MESSAGE: usize = 40_000;
 /// The longest link that Chromium opens, in characters.
 pub const MAX_LENGTH: usize = 2_000_000;
 /// More than this after an unfinished payload is the rest of it, behind a changed character.
 const MAX_PUNCTUATION: usize = 3;
-const MAX_CONTENT_BYTES: u64 = 256_000_000;
+pub const MAX_CONTENT_BYTES: u64 = 256_000_000;
 
 /// All that a link says besides the source. Stored as JSON: fields may be added, but never renamed or removed.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -41,6 +49,8 @@ pub struct Header {
     pub url: Option<String>,
     /// Whether `url` gives a list of files, each of which is at its position in the list after `url` and a slash.
     pub is_folder: bool,
+    /// Whether `url`, a slash and `version` gives a text that changes whenever the file does.
+    pub is_watched: bool,
     pub baseline: Option<Baseline>,
 }
 
@@ -61,9 +71,20 @@ pub enum Damage {
 
 /// The part of a link after `#`, or `None` if that would be longer than [`MAX_LENGTH`].
 pub fn encode(header: &Header, source: &str) -> Option<String> {
-    let most_bytes = MAX_LENGTH / 4 * 3;
-    let mut zipper = ZlibEncoder::new(Vec::new(), Compression::best());
+    pack(header, source, MAX_LENGTH / 4 * 3, Compression::best())
+}
+
+/// What turns the page's `one_file.html` into one that opens a graph. Its payload is a link's, in which no character
+/// means anything to HTML. `None` if the page would not unpack so much.
+pub fn one_file_ending(header: &Header, source: &str) -> Option<String> {
+    let fragment = pack(header, source, usize::MAX, Compression::default())?;
+    Some(format!("<script type=\"text/plain\" id=\"graph\">#{fragment}</script>\n"))
+}
+
+fn pack(header: &Header, source: &str, most_bytes: usize, compression: Compression) -> Option<String> {
+    let mut zipper = ZlibEncoder::new(Vec::new(), compression);
     let header = serde_json::to_string(header).ok()? + "\n";
+    (header.len() + source.len() <= MAX_CONTENT_BYTES as usize).then_some(())?;
     // In pieces, so that a file that cannot fit is given up on early.
     for piece in [&header, source].into_iter().flat_map(|part| part.as_bytes().chunks(1 << 20)) {
         zipper.write_all(piece).ok().filter(|()| zipper.get_ref().len() <= most_bytes)?;
@@ -119,8 +140,8 @@ fn unpacked(payload: &[u8]) -> Result<Vec<u8>, Damage> {
 /// Says where a link of this many characters cannot be pasted.
 pub fn length_warning(length: usize) -> Option<String> {
     let limits = [
-        (3_000, "a Slack link"),
-        (40_000, "a Slack message"),
+        (CHAT_LINK, "a Slack link"),
+        (CHAT_MESSAGE, "a Slack message"),
         (65_536, "a GitHub comment"),
         (80_000, "Safari"),
         (1_048_576, "Firefox"),

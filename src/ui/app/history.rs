@@ -40,7 +40,7 @@ impl App {
             if let Some(open) = open.filter(|open| is_leaving(open) && !self.may_close()) {
                 return history::push(Some(&open));
             }
-            match (history::current(), link::fragment_of(&history::fragment())) {
+            match (history::current(), link::fragment_of(&history::opening_link())) {
                 (Some(visit), _) => self.revisit(visit),
                 (None, fragment) => {
                     self.close(None);
@@ -73,7 +73,7 @@ impl App {
                     drafts::mark_opened(&id);
                     self.open(generation, draft, content, view_state.map_or(Move::Start, Move::Restore))
                 }
-                None => match link::fragment_of(&history::fragment()) {
+                None => match link::fragment_of(&history::opening_link()) {
                     Some(fragment) => self.open_link(fragment.to_owned()),
                     None => self.status.fail("The file that was open here is no longer kept in this browser.".into()),
                 },

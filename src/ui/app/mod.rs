@@ -15,6 +15,7 @@ mod source;
 mod status;
 mod storage;
 mod warm_up;
+mod watching;
 mod workers;
 
 use leptos::prelude::*;

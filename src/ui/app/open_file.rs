@@ -7,14 +7,16 @@ use web_sys::Blob;
 
 use super::{App, Stage};
 use crate::source::wording::byte_size;
-use crate::ui::browser::blob;
 use crate::ui::browser::drafts::{self, Content, Draft};
 use crate::ui::browser::fetch::Address;
 use crate::ui::browser::history::{self, Visit};
 use crate::ui::browser::timer::pause;
+use crate::ui::browser::{blob, is_one_file};
 use crate::ui::dialogs::Dialog;
 use crate::worker::protocol::link::{Baseline, Header};
-use crate::worker::protocol::{GetText, MAX_FILE_BYTES, Move, Open, Options, ReadLink, Recheck, ViewState, link};
+use crate::worker::protocol::{
+    GetText, LinkRequest, MAX_FILE_BYTES, Move, Open, Options, ReadLink, Recheck, ViewState, link,
+};
 
 /// Up to this many bytes, filling the editor and the storage delays nothing.
 const SMALL_FILE: f64 = 100_000.0;
@@ -27,6 +29,8 @@ pub struct OpenFile {
     pub(super) original: StoredValue<Option<Blob>, LocalStorage>,
     /// The earlier file that it is compared with.
     pub(super) baseline: StoredValue<Option<Blob>, LocalStorage>,
+    /// The file as it has been written again since, while the user's edits keep this one open.
+    pub rewritten: RwSignal<Option<Blob>, LocalStorage>,
     generation: StoredValue<u32>,
 }
 
@@ -40,6 +44,7 @@ impl OpenFile {
         *self.generation.write_value() += 1;
         self.original.set_value(None);
         self.baseline.set_value(None);
+        self.rewritten.set(None);
         self.draft.set(None);
     }
 }
@@ -47,6 +52,12 @@ impl OpenFile {
 impl App {
     pub fn file_name(self) -> String {
         self.file.draft.read().as_ref().map(|draft| draft.name.clone()).unwrap_or_default()
+    }
+
+    /// For all of the open file.
+    pub fn link_request(self) -> LinkRequest {
+        let baseline = self.file.draft.read().as_ref().and_then(|draft| draft.baseline.clone());
+        LinkRequest { name: self.file_name(), baseline, ..LinkRequest::default() }
     }
 
     pub fn open_file(self, name: String, file: Blob) {
@@ -123,9 +134,13 @@ impl App {
         });
     }
 
-    fn open_new(self, Header { name, options, view_state, has_place, baseline, .. }: Header, file: Blob) {
+    fn open_new(
+        self,
+        Header { name, options, view_state, has_place, baseline, url, is_watched, .. }: Header,
+        file: Blob,
+    ) {
         let (earlier, baseline) = baseline.map(|Baseline { name, text }| (name, blob(&text.into()))).unzip();
-        let draft = Draft { baseline: earlier, ..Draft::new(name, options) };
+        let draft = Draft { baseline: earlier, watched: url.filter(|_| is_watched), ..Draft::new(name, options) };
         let has_place = has_place || view_state != ViewState::default();
         let first_move = if has_place { Move::Restore(view_state) } else { Move::Start };
         self.open_as(draft, Content { original: Some(file), edited: None, baseline }, first_move);
@@ -149,7 +164,7 @@ impl App {
         };
         let visit = Visit { draft: draft.id.clone(), view_state };
         // A link in the address bar has an entry already, which becomes the draft's.
-        if history::current().is_none() && !history::fragment().is_empty() {
+        if history::current().is_none() && (is_one_file() || !history::fragment().is_empty()) {
             history::replace(&visit);
         } else {
             self.add_to_history(Some(&visit));

@@ -6,7 +6,7 @@ use web_sys::Blob;
 
 use super::App;
 use crate::ui::browser::drafts::{self, Content, Draft};
-use crate::ui::browser::{files, history};
+use crate::ui::browser::{files, history, is_one_file};
 
 /// How many of the edits have been stored.
 #[derive(Clone, Copy, Default)]
@@ -27,7 +27,8 @@ impl App {
         // Until it is edited, a pass needs no more than its folder.
         let content =
             if draft.folder.is_some() { Content { original: None, baseline: None, ..content } } else { content };
-        if drafts::keep_original(&draft, content).await.and(drafts::prune().await).is_err() {
+        // One file has its graph after a reload anyway.
+        if drafts::keep_original(&draft, content).await.and(drafts::prune().await).is_err() && !is_one_file() {
             self.status
                 .notice
                 .set(Some("The browser's storage is full or blocked, so a reload will close this file.".into()));

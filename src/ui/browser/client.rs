@@ -6,7 +6,6 @@ use std::rc::Rc;
 
 use futures_channel::oneshot;
 use js_sys::{Array, Uint8Array};
-use leptos::prelude::document;
 use wasm_bindgen::prelude::*;
 use web_sys::{ErrorEvent, Event, MessageEvent, Worker};
 
@@ -84,7 +83,7 @@ impl Client {
     }
 
     fn start(&self) {
-        let worker = Worker::new(&worker_address().unwrap_throw()).unwrap_throw();
+        let worker = Worker::new(&super::own_address("worker").unwrap_throw()).unwrap_throw();
         let client = self.clone();
         let on_message = Closure::<dyn Fn(MessageEvent)>::new(move |event: MessageEvent| client.receive(event.data()));
         worker.set_onmessage(Some(on_message.into_js_value().unchecked_ref()));
@@ -132,9 +131,4 @@ impl Connection {
             worker.post_message(message).unwrap_throw();
         }
     }
-}
-
-/// `index.html` names the worker of its own build.
-fn worker_address() -> Option<String> {
-    document().query_selector("meta[name=worker]").ok()??.get_attribute("content")
 }

@@ -15,13 +15,22 @@ pub fn save(file_name: &str, bytes: &[u8], media_type: &str) {
 
 /// `content` is a blob, a string or a byte array.
 pub fn save_content(file_name: &str, content: &JsValue, media_type: &str) {
+    hand_over(&safe_file_name(file_name), content, media_type);
+}
+
+/// Only a copy of the page itself may end in `.html`.
+pub fn save_page(name: &str, page: &Blob) {
+    hand_over(&format!("{}.html", stem(&safe_file_name(&format!("{name}.txt")))), page, "text/html");
+}
+
+fn hand_over(file_name: &str, content: &JsValue, media_type: &str) {
     let options = BlobPropertyBag::new();
     options.set_type(media_type);
     let blob = Blob::new_with_blob_sequence_and_options(&Array::of1(content), &options).unwrap_throw();
     let url = Url::create_object_url_with_blob(&blob).unwrap_throw();
     let anchor: HtmlAnchorElement = document().create_element("a").unwrap_throw().unchecked_into();
     anchor.set_href(&url);
-    anchor.set_download(&safe_file_name(file_name));
+    anchor.set_download(file_name);
     anchor.click();
     // The browser may still be asking where to save it.
     set_timeout(move || drop(Url::revoke_object_url(&url)), Duration::from_secs(60));

@@ -34,6 +34,8 @@ pub struct Draft {
     /// The name of the earlier file that it is compared with.
     pub baseline: Option<String>,
     pub folder: Option<FolderPlace>,
+    /// The address of a file whose server says when it is written again.
+    pub watched: Option<String>,
     pub is_edited: bool,
     /// Milliseconds since 1970.
     pub changed_at: f64,

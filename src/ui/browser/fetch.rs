@@ -1,4 +1,4 @@
-//! The page's only use of the network: samples, and files that a link names.
+//! The page's only use of the network: its own parts, samples, and files that a link names.
 
 use leptos::prelude::window;
 use wasm_bindgen::prelude::*;
@@ -22,6 +22,15 @@ impl Address {
         let is_plain = matches!(url.protocol().as_str(), "http:" | "https:") && url.password().is_empty();
         let foreign_host = (url.origin() != location.origin().ok()?).then(|| url.host());
         is_plain.then(|| Self { href: url.href(), foreign_host })
+    }
+
+    /// Of a part of the page itself.
+    pub fn own(part: &str) -> Option<Self> {
+        Some(Self { href: super::own_address(part)?, foreign_host: None })
+    }
+
+    pub async fn fetch_text(&self) -> Option<String> {
+        JsFuture::from(self.fetch().await.ok()?.text()).await.ok()?.as_string()
     }
 
     pub async fn fetch(&self) -> Result<Blob, String> {

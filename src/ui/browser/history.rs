@@ -50,6 +50,10 @@ fn copies() -> Vec<(String, String)> {
 
 /// Adds an entry; `None` stands for the start page.
 pub fn push(visit: Option<&Visit>) {
+    // In a notebook, Back is the notebook's.
+    if window().top().ok().flatten().is_some_and(|top| top != window()) {
+        return drop(window().history().and_then(|history| history.replace_state(&stored(visit), "")));
+    }
     drop(window().history().and_then(|history| history.push_state_with_url(&stored(visit), "", Some(&page_address()))));
 }
 
@@ -68,6 +72,11 @@ pub fn drop_fragment() {
 /// With its `#`.
 pub fn fragment() -> String {
     window().location().hash().unwrap_or_default()
+}
+
+/// The link that the page was opened with: in the address bar or, if it is one file, in the page itself.
+pub fn opening_link() -> String {
+    Some(fragment()).filter(|fragment| !fragment.is_empty()).or_else(super::embedded_link).unwrap_or_default()
 }
 
 pub fn page_address() -> String {

@@ -11,6 +11,7 @@ pub mod history;
 pub mod timer;
 
 use js_sys::Array;
+use leptos::prelude::document;
 use wasm_bindgen::prelude::*;
 use web_sys::{Blob, Storage};
 
@@ -26,4 +27,18 @@ pub fn local_storage() -> Option<Storage> {
 
 pub fn describe(error: &JsValue) -> String {
     error.dyn_ref::<js_sys::Error>().map_or_else(|| "unknown error".into(), |error| error.message().into())
+}
+
+/// The page names the other parts of its own build in `meta` elements.
+pub fn own_address(part: &str) -> Option<String> {
+    document().query_selector(&format!("meta[name={part}]")).ok()??.get_attribute("content")
+}
+
+/// If the page is one file with a graph in it, that graph as a link.
+pub fn embedded_link() -> Option<String> {
+    document().get_element_by_id("graph")?.text_content()
+}
+
+pub fn is_one_file() -> bool {
+    document().get_element_by_id("graph").is_some()
 }

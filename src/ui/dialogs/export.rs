@@ -4,6 +4,7 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 use wasm_bindgen::JsValue;
 
+use super::one_file::OneFileButton;
 use crate::ui::App;
 use crate::ui::browser::download::{save_content, stem};
 use crate::ui::panes::shape_override::UnsavedShapeOverrides;
@@ -36,6 +37,8 @@ pub fn ExportForm() -> impl IntoView {
             <button disabled=move || !app.source.is_loaded.get() on:click=save_text>"The text as shown"</button>
             <p class="remark">{with_code(shown)}</p>
             {format.exports.iter().cloned().map(conversion).collect_view()}
+            <div><OneFileButton label="One HTML file"/></div>
+            <p class="remark">"This page with the graph, its side files and this view. It opens from disk, with no network."</p>
         </div>
     }
 }

@@ -7,6 +7,7 @@ mod gradients;
 mod graphs;
 mod keys;
 mod live;
+mod one_file;
 mod rename;
 mod share;
 

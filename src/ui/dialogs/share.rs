@@ -5,7 +5,8 @@ use leptos::task::spawn_local;
 use wasm_bindgen_futures::JsFuture;
 
 use super::Dialog;
-use crate::source::wording::{counted, grouped};
+use super::one_file::OneFileButton;
+use crate::source::wording::counted;
 use crate::ui::App;
 use crate::ui::browser::fetch::Address;
 use crate::ui::browser::{history, local_storage};
@@ -21,31 +22,40 @@ pub fn ShareForm() -> impl IntoView {
     let stored_base = local_storage().and_then(|storage| storage.get_item(BASE_KEY).ok()?);
     let typed_base = RwSignal::new(stored_base.unwrap_or_default());
     Effect::new(move || drop(local_storage().map(|storage| storage.set_item(BASE_KEY, &typed_base.read()))));
-    let base = move || non_blank(typed_base).unwrap_or_else(history::page_address);
+    let base = move || non_blank(typed_base).unwrap_or_else(usual_base);
     let (light, file_url) = (RwSignal::new(false), RwSignal::new(String::new()));
 
-    let baseline = app.file.draft.get_untracked().and_then(|draft| draft.baseline);
+    let is_part = RwSignal::new(false);
+    let part = app.view.navigation.get_untracked().and_then(|navigation| {
+        match (&navigation.view_state.folding.trace, &navigation.selected) {
+            (Some(_), _) => Some("Only this part: the trace".to_owned()),
+            (None, selected) => {
+                selected.as_ref().map(|details| format!("Only this part: {} and its neighbours", details.name.node))
+            }
+        }
+    });
     let fragment = app.answer_to(move || {
         MakeLink(LinkRequest {
-            name: app.file_name(),
-            baseline: baseline.clone(),
             light: light.get(),
             url: non_blank(file_url),
+            is_part: is_part.get(),
+            ..untrack(|| app.link_request())
         })
     });
-    let link = Memo::new(move |_| fragment.read().as_ref()?.as_ref().map(|fragment| link::join(&base(), fragment)));
-    let is_impossible = move || *fragment.read() == Some(None);
+    let link = Memo::new(move |_| Some(link::join(&base(), fragment.read().as_ref()?.as_ref().ok()?)));
+    let is_impossible = move || matches!(*fragment.read(), Some(Err(_)));
+    let is_local = move || link::is_local(&link::join(&base(), ""));
+    let is_file_better =
+        move || is_local() || is_impossible() || link.read().as_ref().is_some_and(|link| link.len() > link::CHAT_LINK);
     let length = move || link.read().as_ref().map(String::len);
     let is_unwieldy = move || is_impossible() || length() > Some(UNWIELDY);
     let warnings = move || {
         let is_bad_url = non_blank(file_url).is_some_and(|url| Address::parse(&url).is_none());
         let warnings = [
-            is_impossible()
-                .then(|| format!("No browser opens a link of over {} characters.", grouped(link::MAX_LENGTH))),
+            fragment.get().and_then(Result::err).map(|reason| format!("There is no link: {reason}.")),
             length().and_then(link::length_warning),
-            is_unwieldy()
-                .then(|| "Leave out metadata and weights, name the file by its URL, or send the file itself.".into()),
-            link::is_local(&link::join(&base(), "")).then(|| {
+            is_unwieldy().then(|| "Share only a part, leave out metadata and weights, or send one file.".into()),
+            is_local().then(|| {
                 "This page's address is local, so the link will not open for others. They can paste it into their own \
                  graphloupe page, or you can set another base."
                     .into()
@@ -83,22 +93,33 @@ pub fn ShareForm() -> impl IntoView {
             {move || outcome.get().map(|outcome| format!(" · {outcome}"))}
         </p>
         {warnings}
-        <button class="offer" hidden=move || !is_unwieldy() on:click=move |_| app.dialog.set(Some(Dialog::Extract))>
-            "Extract a part to share…"
-        </button>
+        <div class="offers">
+            <Show when=is_file_better><OneFileButton label="Save as one HTML file"/></Show>
+            <button class="offer" hidden=move || !is_unwieldy() on:click=move |_| app.dialog.set(Some(Dialog::Extract))>
+                "Extract a part to share…"
+            </button>
+        </div>
+        <label class="switch" title="With its Python lines, in a link that fits a chat">
+            <input type="checkbox" disabled=part.is_none() bind:checked=is_part/>
+            {part.clone().unwrap_or_else(|| "Only a part: first select a node, or trace from one".into())}
+        </label>
         <label class="switch">
-            <input type="checkbox" disabled=move || non_blank(file_url).is_some() bind:checked=light/>
+            <input type="checkbox" disabled=move || is_part.get() || non_blank(file_url).is_some() bind:checked=light/>
             "Leave out metadata and weights"
         </label>
         <label class="field">
             "Base: where the page is served"
-            <input type="url" placeholder=history::page_address() bind:value=typed_base/>
+            <input type="url" placeholder=usual_base() bind:value=typed_base/>
         </label>
         <label class="field">
             "File URL: name a hosted copy of the file in place of its text and your edits"
-            <input type="url" placeholder="https://example.org/model.hlo.gz" bind:value=file_url/>
+            <input type="url" disabled=is_part placeholder="https://example.org/model.hlo.gz" bind:value=file_url/>
         </label>
     }
+}
+
+fn usual_base() -> String {
+    link::PUBLIC_ADDRESS.map_or_else(history::page_address, String::from)
 }
 
 fn non_blank(field: RwSignal<String>) -> Option<String> {

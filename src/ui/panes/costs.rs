@@ -172,7 +172,7 @@ impl Controls {
         view! {
             <tr>
                 <th scope="row" title=format!("{}\n{remark}", row.name)>
-                    <div><button class="link elided" aria-label=row.title.clone() on:click=follow>{elided(&row.title)}</button><small>{remark.clone()}</small></div>
+                    <div class="subject"><button class="link elided" aria-label=row.title.clone() on:click=follow>{elided(&row.title)}</button><small>{remark.clone()}</small></div>
                 </th>
                 {table.columns.iter().map(cell).collect_view()}
                 {table.has_rates().then(|| view! { <td>{row.written_rate()}</td> })}

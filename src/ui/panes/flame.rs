@@ -13,7 +13,7 @@ pub fn flame_chart(flames: Vec<Flame>, measure: Measure, on_choose: Callback<Vec
         let (name, phase) = (path.last().cloned(), path.first().cloned());
         let style = format!("left: {left:.2}%; width: {width:.2}%; --depth: {}", path.len() - 1);
         // The table below has every scope, for the keyboard and for screen readers.
-        view! { <div style=style data-phase=phase title=label on:click=move |_| on_choose.run(path.clone())>{name}</div> }
+        view! { <div class="flame" style=style data-phase=phase title=label on:click=move |_| on_choose.run(path.clone())>{name}</div> }
     };
     let bars = flames.into_iter().skip(1).map(bar).collect_view();
     Some(

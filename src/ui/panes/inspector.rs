@@ -117,7 +117,7 @@ fn totals(app: App, figures: Vec<Figure>) -> AnyView {
     let total = |figure: Figure| {
         view! {
             <li>
-                <div><span>{figure.title()}</span><b>{figure.written()}</b></div>
+                <div class="amount"><span>{figure.title()}</span><b>{figure.written()}</b></div>
                 <p>{figure.qualifier()}</p>
                 {figure.notes.into_iter().map(|note| view! { <p>{with_code(note)}</p> }).collect_view()}
             </li>

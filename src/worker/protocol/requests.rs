@@ -65,7 +65,8 @@ requests! {
     ReadSideFile -> Result<(), String>,
     AttachSideFile -> Result<Arc<Measurements>, String>,
 
-    MakeLink -> Option<String>,
+    MakeLink -> Result<String, String>,
+    MakeOneFile -> Result<(), String>,
     ReadLink -> Result<Header, Damage>,
     GetLosses -> Vec<String>,
     Export -> Result<(), String>,
@@ -198,6 +199,10 @@ pub struct AttachSideFile;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct MakeLink(pub LinkRequest);
+
+/// Sends what to append to the page's `one_file.html` as the payload.
+#[derive(Serialize, Deserialize)]
+pub struct MakeOneFile(pub LinkRequest);
 
 /// Unpacks a link's fragment, and sends its source as the payload.
 #[derive(Serialize, Deserialize)]

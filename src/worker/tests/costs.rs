@@ -105,7 +105,9 @@ fn side_files_of_another_module_change_nothing() {
 fn a_profile_opens_alone_and_its_link_keeps_the_times() {
     let mut server = Server::of(program("host.xplane.pb"));
     let time = server.figure(Measure::Time);
-    let link = server.ask(MakeLink(LinkRequest { name: "p".into(), baseline: None, light: true, url: None })).unwrap();
+    let link = server
+        .ask(MakeLink(LinkRequest { name: "p".into(), baseline: None, light: true, url: None, is_part: false }))
+        .unwrap();
     let (header, source) = server.exchange(ReadLink(link), []);
     let mut visitor = Server::default();
     visitor.exchange(Open(header.unwrap().options), source);

@@ -1,0 +1,67 @@
+//! Following a file that `graphloupe view --watch` serves.
+
+use leptos::prelude::*;
+use web_sys::Blob;
+
+use super::App;
+use crate::ui::browser::drafts::{Content, Draft};
+use crate::ui::browser::fetch::Address;
+use crate::ui::browser::timer::pause;
+use crate::worker::protocol::Options;
+
+const POLLING_MS: u64 = 500;
+
+impl App {
+    /// Runs for as long as the page does. A draft with typed edits stays open, and the new file is only offered.
+    pub async fn watch(self) {
+        let mut seen: Option<(String, String)> = None;
+        loop {
+            pause(POLLING_MS).await;
+            let Some(url) = self.watched() else { continue };
+            // A link may name any server, and the user has agreed to one request only.
+            let address = Address::parse(&format!("{url}/version")).filter(|address| address.foreign_host.is_none());
+            let Some(address) = address else { continue };
+            let Some(version) = address.fetch_text().await else { continue };
+            let now = Some((url, version));
+            if std::mem::replace(&mut seen, now.clone()) != now {
+                self.fetch_rewritten().await;
+            }
+        }
+    }
+
+    /// Opens the file as it was last written, compared with the one before. The open draft is kept, with its edits.
+    pub fn open_rewritten(self) {
+        let (Some(file), Some(open)) = (self.file.rewritten.get_untracked(), self.file.draft.get_untracked()) else {
+            return;
+        };
+        let options =
+            Options { measurements: Default::default(), baseline_measurements: Default::default(), ..open.options };
+        let draft = Draft {
+            baseline: Some("it was last written".into()),
+            watched: open.watched,
+            ..Draft::new(open.name, options)
+        };
+        let content = Content { original: Some(file), edited: None, baseline: self.file.original.get_value() };
+        self.open_as(draft, content, self.carried_view_state());
+    }
+
+    fn watched(self) -> Option<String> {
+        self.file.draft.get_untracked()?.watched.filter(|_| self.status.stage.get_untracked().is_none())
+    }
+
+    async fn fetch_rewritten(self) -> Option<()> {
+        let (generation, original) = (self.file.generation(), self.file.original.get_value()?);
+        let file = Address::parse(&self.watched()?)?.fetch().await.ok()?;
+        let is_new = bytes_of(&file).await? != bytes_of(&original).await?;
+        (self.file.generation() == generation).then_some(())?;
+        self.file.rewritten.set(is_new.then_some(file));
+        if !self.file.draft.get_untracked()?.is_edited {
+            self.open_rewritten();
+        }
+        Some(())
+    }
+}
+
+async fn bytes_of(file: &Blob) -> Option<Vec<u8>> {
+    Some(js_sys::Uint8Array::new(&wasm_bindgen_futures::JsFuture::from(file.array_buffer()).await.ok()?).to_vec())
+}
