@@ -7,6 +7,9 @@ use crate::formats::{ByteOrderMark, Contents, Document, Format, Options};
 use crate::graph::{CallFrame, CallPath, CallSite, Model, NodePath};
 use crate::source::{Severity, Source};
 
+/// Up to here, checking a graph once more for a batch of one takes no time that a user would notice.
+const MAX_NODES_COUNTED_UNASKED: usize = 25_000;
+
 /// A document, the earlier one that it may be compared with, and where the user is in them.
 pub struct Workspace {
     pub(super) document: Document,
@@ -27,6 +30,8 @@ pub struct Overview {
     pub warnings: usize,
     /// Notes too.
     pub has_diagnostics: bool,
+    /// Counting them would hold up searches and moves for seconds.
+    pub are_costs_slow: bool,
     /// Since the file that it is compared with.
     pub changes: Option<ChangeCount>,
     /// The message and hint that say why there is no graph.
@@ -62,16 +67,18 @@ impl Workspace {
         let Document { format, contents, model, diagnostics, .. } = &self.document;
         let count = |severity| diagnostics.iter().filter(|diagnostic| diagnostic.severity == severity).count();
         let reason = diagnostics.first().map(|reason| (reason.message.clone(), reason.hint.clone()));
+        let nodes = model.graphs.iter().map(|graph| graph.nodes().len()).sum();
         Overview {
             format: format.clone(),
             contents: contents.clone(),
             byte_order_mark: self.document.byte_order_mark,
             is_blank: self.source().is_some_and(|source| source.text().trim_start().is_empty()),
             graphs: model.graphs.len(),
-            nodes: model.graphs.iter().map(|graph| graph.nodes().len()).sum(),
+            nodes,
             errors: count(Severity::Error),
             warnings: count(Severity::Warning),
             has_diagnostics: !diagnostics.is_empty(),
+            are_costs_slow: nodes > MAX_NODES_COUNTED_UNASKED && self.document.has_unknown_batch(),
             changes: self.comparison.as_ref().filter(|_| self.has_graph()).map(|it| ChangeCount::of(&it.diff)),
             failure: (!self.has_graph()).then(|| reason.unwrap_or(("this file holds no graph".into(), None))),
         }

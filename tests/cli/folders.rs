@@ -59,7 +59,10 @@ fn a_saved_model_brings_its_python_stacks() {
 fn any_other_folder_is_named_for_what_it_lacks() {
     let refused = run("check samples", "");
     assert_eq!(refused.status, 2);
-    assert_eq!(refused.err, "error: samples holds neither a dump of XLA nor a SavedModel; name a file in it\n");
+    assert_eq!(
+        refused.err,
+        "error: samples holds neither a dump of XLA, nor a SavedModel, nor a profile; name a file in it\n"
+    );
 }
 
 #[test]

@@ -210,7 +210,10 @@ impl Costs {
             Devices::All(count) => format!("all {} devices", grouped(count)),
         };
         let extent = if self.is_for_one_example() { format!("one example on {devices}") } else { devices };
-        Figure { measure, amount, basis, extent, notes: notes.collect() }
+        let is_doubtful = document.has_errors() && basis != Basis::Xla;
+        let doubt = is_doubtful.then(|| "The graph has errors, so its shapes may be wrong.".into());
+        let basis = if is_doubtful { Basis::Estimate } else { basis };
+        Figure { measure, amount, basis, extent, notes: doubt.into_iter().chain(notes).collect() }
     }
 }
 

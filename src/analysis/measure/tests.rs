@@ -62,6 +62,14 @@ fn a_loop_of_unknown_trips_counts_once_and_says_so() {
 }
 
 #[test]
+fn nothing_is_exact_in_a_graph_with_errors() {
+    let text = format!("ENTRY e {{ x = f32[4,4] parameter(0) ROOT d = f32[4,5] dot(x, x), {DOT} }}");
+    let arithmetic = figure(&Document::from_text(text, &Options::default()), Measure::Flops);
+    assert_eq!(arithmetic.basis, Basis::Estimate);
+    assert_eq!(arithmetic.notes, ["The graph has errors, so its shapes may be wrong."]);
+}
+
+#[test]
 fn a_conditional_counts_its_largest_branch() {
     let document = opened(
         "HloModule m

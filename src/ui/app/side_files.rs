@@ -53,7 +53,7 @@ impl App {
                 Some((path, file)) => self.open_file(file_name(&path).into(), file),
                 None => self.open_files(graphs),
             },
-            [only] if side_files.is_empty() && untrack(|| self.state()) == "ready" => {
+            [only] if side_files.is_empty() && untrack(|| self.state()) == "ready" && !self.worker().is_slow() => {
                 spawn_local(self.open_or_attach(only.clone()))
             }
             _ => {

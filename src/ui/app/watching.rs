@@ -37,7 +37,7 @@ impl App {
         let options =
             Options { measurements: Default::default(), baseline_measurements: Default::default(), ..open.options };
         let draft = Draft {
-            baseline: Some("it was last written".into()),
+            baseline: Some(format!("the earlier {}", open.name)),
             watched: open.watched,
             ..Draft::new(open.name, options)
         };

@@ -64,10 +64,13 @@ impl Client {
         self.0.borrow().worker.is_some()
     }
 
-    /// Ends the work in hand, if it has taken longer than a new worker takes to load.
+    /// Whether the work in hand has taken longer than a new worker takes to load.
+    pub fn is_slow(&self) -> bool {
+        self.0.borrow().waiting.front().is_some_and(|&(_, asked_at)| js_sys::Date::now() - asked_at > 400.0)
+    }
+
     pub fn stop_if_slow(&self) {
-        let asked_at = self.0.borrow().waiting.front().map(|&(_, time)| time);
-        if asked_at.is_some_and(|time| js_sys::Date::now() - time > 400.0) {
+        if self.is_slow() {
             self.stop();
         }
     }

@@ -97,20 +97,31 @@ fn node(app: App, details: NodeDetails) -> AnyView {
 }
 
 fn graph(app: App, GraphSummary { name, nodes, edges, inputs, results, facts, entries, .. }: GraphSummary) -> AnyView {
-    let is_drawn = app.is_drawn();
-    let answer = app.answer_if(move || is_drawn.get().then_some(GetStats));
+    let (is_drawn, is_counted) = (app.is_drawn(), is_counted(app));
+    let answer = app.answer_if(move || (is_drawn.get() && is_counted.get()).then_some(GetStats));
     let stats = Memo::new(move |_| answer.get().flatten());
     let parts = [
         view! { <header><h2 class="elided" title=name.clone() aria-label=name.clone()>{elided(&name)}</h2><p>{counted(nodes, "node")}" · "{counted(edges, "edge")}</p></header> }
             .into_any(),
         section(RowList::Entries, entries),
-        (move || stats.get().map(|stats| totals(app, stats.figures))).into_any(),
+        (move || {
+            let figures = stats.get().map(|stats| stats.figures).unwrap_or_default();
+            (!figures.is_empty() || !is_counted.get()).then(|| totals(app, figures))
+        })
+        .into_any(),
         shortened(RowList::GraphInputs, inputs, FEW),
         shortened(RowList::Results, results, FEW),
         (move || stats.get().map(|stats| stats.lists.into_iter().map(|(list, rows)| shortened(list, rows, FEW)).collect_view())).into_any(),
         table("File", facts),
     ];
     Vec::from(parts).into_any()
+}
+
+/// Costs that are slow to count wait until the user opens their pane.
+fn is_counted(app: App) -> Memo<bool> {
+    Memo::new(move |_| {
+        app.are_costs_shown.get() || app.check.overview.read().as_ref().is_none_or(|it| !it.are_costs_slow)
+    })
 }
 
 fn totals(app: App, figures: Vec<Figure>) -> AnyView {
@@ -123,19 +134,19 @@ fn totals(app: App, figures: Vec<Figure>) -> AnyView {
             </li>
         }
     };
-    let is_empty = figures.is_empty();
-    let section = view! {
+    view! {
         <section class="figures" aria-label="One run">
             <h3>"One run"<button class="link" hidden=app.are_costs_shown on:click=move |_| app.are_costs_shown.set(true)>"Where it goes"</button></h3>
             <ul>{figures.into_iter().map(total).collect_view()}</ul>
         </section>
-    };
-    (!is_empty).then_some(section).into_any()
+    }
+    .into_any()
 }
 
 /// They are asked for apart from the selection, which must not wait for them.
 fn node_costs(app: App) -> impl IntoView {
-    let answer = app.answer_to(|| GetRows(RowList::NodeCosts, FEW));
+    let is_counted = is_counted(app);
+    let answer = app.answer_if(move || is_counted.get().then_some(GetRows(RowList::NodeCosts, FEW)));
     let rows = Memo::new(move |_| answer.get().flatten());
     move || rows.get().map(|rows| section(RowList::NodeCosts, rows))
 }
