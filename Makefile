@@ -29,10 +29,9 @@ wheel: dist
 	GRAPHLOUPE_BINARY=target/release/graphloupe "$(TOOLS)/python/bin/pip" wheel --quiet --no-deps --wheel-dir target/wheels .
 	@echo "Made" target/wheels/*.whl
 
-# With the page's features for both programs, the library is compiled once. With `erase_components`, Leptos boxes
-# its views where it would nest their types, which is far less code to compile.
+# With the page's features for both programs, the library is compiled once.
 site: setup
-	CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS="--cfg erase_components" trunk build --features page --dist target/site
+	trunk build --features page --dist target/site
 
 # The quickest to fail come first.
 test: check lint browser-test release-test python-test
@@ -50,7 +49,7 @@ browser-test: setup-tests site
 	npx playwright test $(ARGS)
 
 release-test: setup-tests package
-	RELEASE=1 npx playwright test $(or $(ARGS),opening firefox package one_file)
+	RELEASE=1 npx playwright test $(or $(ARGS),opening loading firefox package one_file)
 
 python-test: setup-tests wheel
 	rm -rf target/site-packages

@@ -15,6 +15,8 @@ export default defineConfig({
   expect: { timeout: 20_000 },
   use: {
     actionTimeout: 20_000,
+    // A test cannot intercept what a service worker answers, so only its own tests allow it.
+    serviceWorkers: "block",
     viewport: { width: 1440, height: 900 },
     permissions: ["clipboard-read", "clipboard-write"],
     // With neither, Playwright's own Chromium is used.

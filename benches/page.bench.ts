@@ -4,7 +4,6 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { gzipSync } from "node:zlib";
 import type { Page } from "@playwright/test";
 import { chain } from "../tests/browser/graphs";
 import { type App, expect, test } from "../tests/browser/support";
@@ -109,22 +108,20 @@ test("panning and zooming a flat drawing beside a small one", async ({ app, page
 });
 
 test("a key press beside opening the file", async ({ app, page }) => {
-  const [opening, typing]: [number[], number[]] = [[], []];
-  for (let run = 0; run < RUNS; run++) {
-    opening.push(await timeToOpen(app, [process.env.HLO ?? "samples/attention.hlo"]));
-    await page.waitForTimeout(1000);
+  const times = { opening: [] as number[], "one key": [] as number[], "the last of many": [] as number[] };
+  for (let run = 0; run < 2 * RUNS; run++) {
+    times.opening.push(await timeToOpen(app, [process.env.HLO ?? "samples/attention.hlo"]));
+    await sourceIsFilled(app);
     await app.source().press("ControlOrMeta+End");
-    typing.push(await time(page, "keydown", ".problem.error", () => page.keyboard.press("}")));
+    await page.waitForTimeout(2000);
+    // The pause differs from run to run, so that the last key meets a check at each of its stages.
+    if (run % 2) await page.keyboard.type("      ", { delay: 60 * run });
+    const toError = await time(page, "keydown", ".problem.error", () => page.keyboard.press("}"));
+    times[run % 2 ? "the last of many" : "one key"].push(toError);
+    await app.reaches("ready");
+    await page.waitForTimeout(1500);
   }
-  console.log(`open ${median(opening)} ms, key press to error ${median(typing)} ms`);
-});
-
-test("the size of a first visit", async ({ app, page }) => {
-  const fetched = new Set(["index.html"]);
-  page.context().on("request", (request) => fetched.add(request.url().slice(app.address.length) || "index.html"));
-  await page.reload();
-  await app.open("a.json", '{"nodes": ["a"]}');
-  expect([...fetched].filter((name) => name.endsWith(".wasm"))).toHaveLength(2);
-  const sizes = [...fetched].map((name) => ({ name, gzipped: gzipSync(readFileSync(`dist/${name}`)).length }));
-  console.table([...sizes, { name: "all", gzipped: sizes.reduce((sum, { gzipped }) => sum + gzipped, 0) }]);
+  console.table(
+    Object.entries(times).map(([what, runs]) => ({ what, ms: median(runs), most: median([Math.max(...runs)]) })),
+  );
 });

@@ -12,7 +12,7 @@ import {
 } from "@codemirror/commands";
 import { type Diagnostic, lintGutter, lintKeymap, setDiagnostics } from "@codemirror/lint";
 import { search, searchKeymap } from "@codemirror/search";
-import { Annotation, Compartment, EditorState, Transaction } from "@codemirror/state";
+import { Annotation, type ChangeSet, Compartment, EditorState, Transaction } from "@codemirror/state";
 import { drawSelection, EditorView, keymap, lineNumbers, placeholder, type ViewUpdate } from "@codemirror/view";
 import { colouring } from "./colouring";
 import { highlighted, type Range, setHighlight } from "./highlight";
@@ -44,6 +44,8 @@ export class Editor {
   private loads = 0;
   /** CodeMirror keeps lines without their endings. The text gets back the one that its first line had. */
   private lineBreak = "\n";
+  /** Those that the page has not taken yet. */
+  private changes?: ChangeSet;
 
   constructor(
     private readonly onEdit: () => void,
@@ -59,6 +61,7 @@ export class Editor {
 
   clear(): void {
     this.loads += 1;
+    this.changes = undefined;
     const extensions = [
       lock.of(EditorState.readOnly.of(true)),
       EditorView.contentAttributes.of({ "aria-label": "Source", tabindex: "0" }),
@@ -97,6 +100,21 @@ export class Editor {
 
   blob(): Blob {
     return new Blob([this.text()]);
+  }
+
+  /** The length of the text when `takeChanges` was last called. */
+  takenLength(): number {
+    return this.changes?.length ?? this.length();
+  }
+
+  /** The JSON of the `Change`s since the last call. */
+  takeChanges(): string {
+    const taken: Change[] = [];
+    this.changes?.iterChanges((from, to, _from, _to, inserted) => {
+      taken.push({ range: { from, to }, insert: inserted.sliceString(0, inserted.length, this.lineBreak) });
+    });
+    this.changes = undefined;
+    return JSON.stringify(taken);
   }
 
   focus(): void {
@@ -182,6 +200,7 @@ export class Editor {
   private report(update: ViewUpdate): void {
     if (update.transactions.some((transaction) => transaction.annotation(loading))) return;
     if (update.docChanged) {
+      this.changes = this.changes?.compose(update.changes) ?? update.changes;
       this.onEdit();
     } else if (update.transactions.some((transaction) => transaction.isUserEvent("select"))) {
       const { from } = update.state.selection.main;

@@ -35,7 +35,7 @@ const blank = document.documentElement.cloneNode(true) as HTMLElement;
 blank.querySelector("#graph")?.remove();
 offer("one-file", ["<!doctype html>", blank.outerHTML.replace(/<\/body><\/html>$/, "")], "text/html");
 
-const startWorker = `(${unpacked})("${textOf("worker_bg.wasm")}")
+const startWorker = `(${unpacked})("${textOf("whole_worker.wasm")}")
   .then((module_or_path) => wasm_bindgen({ module_or_path })).catch(reportError);`;
 offer("worker", [await unpacked(textOf("worker.js")), ";\n", startWorker], "text/javascript");
 

@@ -11,7 +11,7 @@ const text = (name) => readFileSync(name, "utf8");
 const packed = (name) => gzipSync(readFileSync(name), { level: 9 }).toString("base64");
 
 // esbuild writes `</script` in a way that does not end an inline script.
-const editor = transformSync(text("main.js"), { minify: true }).code;
+const editor = transformSync(text("editor.js"), { minify: true }).code;
 const loader = buildSync({
   entryPoints: [fileURLToPath(new URL("../loader/one_file.ts", import.meta.url))],
   alias: { "graphloupe-page": "./page.js" },
@@ -25,7 +25,7 @@ const loader = buildSync({
 const hashes = [editor, loader].map((script) => `'sha256-${createHash("sha256").update(script).digest("base64")}'`);
 const policy = `default-src 'none'; script-src ${hashes.join(" ")} 'wasm-unsafe-eval'; worker-src blob:;
   style-src 'unsafe-inline'; img-src data:; connect-src blob: http: https:; base-uri 'none'; form-action 'none'`;
-const parts = ["page_bg.wasm", "worker_bg.wasm", "worker.js"];
+const parts = ["page_bg.wasm", "whole_worker.wasm", "worker.js"];
 
 writeFileSync(
   "one_file.html",

@@ -1,19 +1,28 @@
 #!/usr/bin/env bash
-# Trunk's last step. Moves the program into a folder that is named after its content, so that no cache and no
-# update of a hosted site can pair the page of one build with the worker of another.
+# Trunk's last step. Splits the worker, and moves the program into a folder that is named after its content, so that
+# no cache and no update of a hosted site can pair the page of one build with the worker of another.
 set -euo pipefail
 cd "$TRUNK_STAGING_DIR"
 
-# Trunk would start the page with an inline script, which the Content-Security-Policy forbids.
-echo 'import start from "./page.js"; start({ module_or_path: new URL("page_bg.wasm", import.meta.url) });' >start_page.js
-# A rejection would not reach the page, as an error does.
-echo 'importScripts("worker.js"); wasm_bindgen({ module_or_path: "worker_bg.wasm" }).catch(reportError);' >start_worker.js
+bundle() {
+  "$TRUNK_SOURCE_DIR/node_modules/.bin/esbuild" "$TRUNK_SOURCE_DIR/$1" --bundle --minify --log-level=warning "${@:2}"
+}
 
+bundle scripts/split/main.ts --platform=node | node -
 node "$TRUNK_SOURCE_DIR/scripts/one_file.mjs"
 
-program=(*.js *.wasm *.css *.svg one_file.html)
-folder=app-$(cat "${program[@]}" | cksum | cut -d' ' -f1)
+# Trunk would start the page with an inline script, which the Content-Security-Policy forbids.
+bundle loader/page.ts --format=esm --alias:graphloupe-page=./page.js >start_page.js
+adapter=$(node -p 'JSON.stringify([...fs.readFileSync("fetch_adapter.wasm")])')
+{ cat worker.js; bundle loader/worker.ts "--define:FETCH_ADAPTER=$adapter"; } >start_worker.js
+rm page.js worker.js whole_worker.wasm fetch_adapter.wasm
+
+program=(*.js *.wasm *.css *.svg)
+folder=app-$(cat "${program[@]}" one_file.html | cksum | cut -d' ' -f1)
 mkdir "$folder"
-mv "${program[@]}" "$folder"
+mv "${program[@]}" one_file.html "$folder"
 page=$(sed "/data-trunk/d; s|=\"\./|=\"./$folder/|g" index.html)
 echo "$page" >index.html
+
+files=$(printf '"%s",' "${program[@]/#/$folder/}" samples/*)
+bundle loader/offline.ts "--define:BUILD={\"folder\":\"$folder\",\"files\":[${files%,}]}" >offline.js

@@ -9,6 +9,7 @@ use super::{
 };
 use crate::graph::arithmetic::{Contraction, Explanation};
 use crate::graph::{GraphId, Model, NodeId, NodeRef, Origins, Typed};
+use crate::source::interruption::is_interrupted;
 use crate::source::{Diagnostic, Span, TextEdit, codes};
 
 /// What could be read *and* what was wrong. No graphs means that nothing could be read.
@@ -181,6 +182,11 @@ impl Attribute {
 }
 
 impl ParseResult {
+    /// What to return at once, if the check has been interrupted. Nobody reads it.
+    pub fn if_interrupted() -> Option<Self> {
+        is_interrupted().then(|| Self::failure(Diagnostic::error(codes::UNREADABLE, "the text has changed since")))
+    }
+
     /// Nothing could be read, for this reason.
     pub fn failure(reason: Diagnostic) -> Self {
         struct Unreadable;

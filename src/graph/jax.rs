@@ -9,7 +9,10 @@ pub fn scope_of(op_name: &str) -> &str {
     // Newer XLA writes what they share, and then `(rest of one:rest of another)`.
     let path = match path.strip_prefix('(') {
         Some(several) => several.split(':').next().unwrap_or(several),
-        None => path.find("/(").map_or(path, |end| &path[..=end]),
+        None => {
+            let mut brackets = memchr::memchr_iter(b'(', path.as_bytes());
+            brackets.find(|&at| path[..at].ends_with('/')).map_or(path, |at| &path[..at])
+        }
     };
     let (scope, last) = path.rsplit_once('/').unwrap_or(("", path));
     // A call is named after its function, and that part may be the only one that says which pass it is in.

@@ -109,7 +109,7 @@ impl Workspace {
 
     /// The first `count` changes of the comparison, causes before consequences. `None` if nothing is compared.
     pub fn changes(&mut self, count: usize) -> Option<ChangeList> {
-        let Self { document, comparison, navigator } = self;
+        let Self { document, comparison, navigator, .. } = self;
         let comparison = comparison.as_mut().filter(|_| !document.model.graphs.is_empty())?;
         let costs = [comparison.old_costs.of_start(&mut comparison.old), navigator.costs.of_start(document)];
         let (documents, diff) = ([&comparison.old, &*document], &comparison.diff);

@@ -52,7 +52,7 @@ impl Workspace {
         let (call_path, path) = self.navigator.view_state.resolve(model);
         let (open, path) = (call_path.frame(model), path?);
         let provenance = Provenance::of(open, &call_path.callers(model), &path, rows)?;
-        let (Self { document, comparison, navigator }, (frame, at)) = (self, open.locate(&path)?);
+        let (Self { document, comparison, navigator, .. }, (frame, at)) = (self, open.locate(&path)?);
         let change = comparison.as_ref().and_then(|comparison| comparison.change_of(document, at));
         let successor = comparison.as_ref().and_then(|comparison| comparison.departure(document, at)?.node());
         let Some((comparison, at)) = comparison.as_ref().and_then(|it| Some((it, it.merged.removed(at)?))) else {

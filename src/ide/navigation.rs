@@ -93,7 +93,7 @@ impl Workspace {
 
     /// `None` if the last view still holds.
     fn new_view(&mut self, reveals_selection: bool) -> Option<View> {
-        let Self { document, comparison, navigator } = self;
+        let Self { document, comparison, navigator, .. } = self;
         let model = drawn_model(document, comparison);
         let (call_path, selection) = navigator.view_state.resolve(model);
         let open = call_path.frame(model);

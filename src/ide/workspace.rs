@@ -5,16 +5,16 @@ use serde::{Deserialize, Serialize};
 use super::state::{ChangeCount, Comparison, CostCache, Navigator, drawn_model, in_document};
 use crate::formats::{ByteOrderMark, Contents, Document, Format, Options};
 use crate::graph::{CallFrame, CallPath, CallSite, Model, NodePath};
+use crate::source::interruption::{StaleTest, interruptible};
 use crate::source::{Severity, Source};
-
-/// Up to here, checking a graph once more for a batch of one takes no time that a user would notice.
-const MAX_NODES_COUNTED_UNASKED: usize = 25_000;
 
 /// A document, the earlier one that it may be compared with, and where the user is in them.
 pub struct Workspace {
     pub(super) document: Document,
     pub(super) comparison: Option<Comparison>,
     pub(super) navigator: Navigator,
+    /// A later text than the document's, whose check was given up.
+    unchecked: Option<Source>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -30,8 +30,8 @@ pub struct Overview {
     pub warnings: usize,
     /// Notes too.
     pub has_diagnostics: bool,
-    /// Counting them would hold up searches and moves for seconds.
-    pub are_costs_slow: bool,
+    /// Then counting its costs takes another check, with a batch of one.
+    pub has_unknown_batch: bool,
     /// Since the file that it is compared with.
     pub changes: Option<ChangeCount>,
     /// The message and hint that say why there is no graph.
@@ -51,10 +51,28 @@ impl Workspace {
 
     /// Checks `text` in place of the source or, if there is none, the same source under other options.
     pub fn recheck(&mut self, text: Option<String>, options: &Options) {
+        let text = text.unwrap_or_else(|| self.latest_text().text().into());
+        self.recheck_unless(None, text, options);
+    }
+
+    /// False if the text went stale meanwhile. The document then stays as it was, and the text is kept for later edits.
+    pub fn recheck_unless(&mut self, is_stale: Option<StaleTest>, text: String, options: &Options) -> bool {
+        self.unchecked = None;
         let document = self.document.printed();
-        self.document = document.revised(text.unwrap_or_else(|| document.source.text().into()), options);
-        let old = self.comparison.take().map(|comparison| comparison.old);
-        self.set_baseline(old);
+        match interruptible(is_stale, || document.revised(text, options)) {
+            Ok(revised) => {
+                self.document = revised;
+                let old = self.comparison.take().map(|comparison| comparison.old);
+                self.set_baseline(old);
+            }
+            Err(partial) => self.unchecked = partial.into_source(),
+        }
+        self.unchecked.is_none()
+    }
+
+    /// The text that was last given, checked or not.
+    pub fn latest_text(&mut self) -> &Source {
+        self.unchecked.as_ref().unwrap_or(self.document.printed().source)
     }
 
     /// Takes the Python stacks from a file that goes with the document.
@@ -67,18 +85,17 @@ impl Workspace {
         let Document { format, contents, model, diagnostics, .. } = &self.document;
         let count = |severity| diagnostics.iter().filter(|diagnostic| diagnostic.severity == severity).count();
         let reason = diagnostics.first().map(|reason| (reason.message.clone(), reason.hint.clone()));
-        let nodes = model.graphs.iter().map(|graph| graph.nodes().len()).sum();
         Overview {
             format: format.clone(),
             contents: contents.clone(),
             byte_order_mark: self.document.byte_order_mark,
             is_blank: self.source().is_some_and(|source| source.text().trim_start().is_empty()),
             graphs: model.graphs.len(),
-            nodes,
+            nodes: model.graphs.iter().map(|graph| graph.nodes().len()).sum(),
             errors: count(Severity::Error),
             warnings: count(Severity::Warning),
             has_diagnostics: !diagnostics.is_empty(),
-            are_costs_slow: nodes > MAX_NODES_COUNTED_UNASKED && self.document.has_unknown_batch(),
+            has_unknown_batch: self.document.has_unknown_batch(),
             changes: self.comparison.as_ref().filter(|_| self.has_graph()).map(|it| ChangeCount::of(&it.diff)),
             failure: (!self.has_graph()).then(|| reason.unwrap_or(("this file holds no graph".into(), None))),
         }
@@ -111,7 +128,7 @@ impl Workspace {
     }
 
     pub(super) fn new(document: Document) -> Self {
-        Self { document, comparison: None, navigator: Navigator::default() }
+        Self { document, comparison: None, navigator: Navigator::default(), unchecked: None }
     }
 
     /// Compares anew and drops all ids, so it follows every change of either document.

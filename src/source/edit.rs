@@ -24,7 +24,8 @@ impl TextEdit {
 /// All spans refer to `text` as it is given. An edit that starts inside an earlier one is left out.
 pub fn apply_edits(text: &str, mut edits: Vec<TextEdit>) -> String {
     edits.sort_by_key(|edit| edit.span.start);
-    let (mut result, mut done) = (String::with_capacity(text.len()), 0);
+    let added: usize = edits.iter().map(|edit| edit.text.len()).sum();
+    let (mut result, mut done) = (String::with_capacity(text.len() + added), 0);
     for edit in edits {
         if let Some(untouched) = text.get(done..edit.span.start as usize) {
             result.push_str(untouched);

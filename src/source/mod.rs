@@ -4,6 +4,7 @@ pub mod codes;
 mod diagnostic;
 mod edit;
 pub mod excerpt;
+pub mod interruption;
 pub mod json;
 mod listing;
 pub mod refusals;

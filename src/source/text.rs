@@ -7,7 +7,8 @@ use super::Span;
 #[derive(Default)]
 pub struct Source {
     text: String,
-    index: OnceCell<LineIndex>,
+    index: OnceCell<LengthIndex>,
+    line_starts: OnceCell<Vec<u32>>,
 }
 
 /// Lines and columns start at 1, and columns count characters.
@@ -17,8 +18,7 @@ pub struct Position {
     pub column: u32,
 }
 
-struct LineIndex {
-    line_starts: Vec<u32>,
+struct LengthIndex {
     /// Where each `\r\n` begins.
     crlfs: Vec<u32>,
     /// What precedes each block, so that a look-up is quick even when the whole file is one line.
@@ -35,7 +35,7 @@ struct Length {
 
 impl Source {
     pub fn new(text: String) -> Self {
-        Self { text, index: OnceCell::new() }
+        Self { text, ..Self::default() }
     }
 
     pub fn text(&self) -> &str {
@@ -43,7 +43,7 @@ impl Source {
     }
 
     pub fn position(&self, offset: u32) -> Position {
-        let starts = &self.index().line_starts;
+        let starts = self.line_starts();
         let line = starts.partition_point(|&start| start <= offset);
         let column = self.length_before(offset).characters - self.length_before(starts[line - 1]).characters;
         Position { line: line as u32, column: column + 1 }
@@ -51,7 +51,7 @@ impl Source {
 
     /// The line with this number, without its line ending.
     pub fn line(&self, number: u32) -> Span {
-        let starts = &self.index().line_starts;
+        let starts = self.line_starts();
         let start = starts[number as usize - 1] as usize;
         let end = starts.get(number as usize).map_or(self.text.len(), |&next| next as usize);
         Span::new(start, start + self.text[start..end].trim_end_matches(['\r', '\n']).len())
@@ -59,6 +59,10 @@ impl Source {
 
     /// As the editor counts: in UTF-16 units, with one for a line break however it is written.
     pub fn to_utf16(&self, offset: u32) -> u32 {
+        // A main graph starts there, and is drawn sooner without the index.
+        if offset == 0 {
+            return 0;
+        }
         self.length_before(offset).utf16 - self.index().crlfs.partition_point(|&start| start < offset) as u32
     }
 
@@ -71,22 +75,31 @@ impl Source {
         self.text.ceil_char_boundary(low as usize) as u32
     }
 
+    /// Whether all lines end in `\n`, or all in `\r\n`, as those of an edited text do.
+    pub fn has_one_line_ending(&self) -> bool {
+        let returns = memchr::memchr_iter(b'\r', self.text.as_bytes()).count();
+        returns == 0 || returns == self.index().crlfs.len() && returns == self.line_starts().len() - 1
+    }
+
     fn length_before(&self, offset: u32) -> Length {
         let offset = self.text.len().min(offset as usize);
         let block = offset / BLOCK;
         self.index().before_block[block].plus(&self.text.as_bytes()[block * BLOCK..offset])
     }
 
-    fn index(&self) -> &LineIndex {
+    fn line_starts(&self) -> &[u32] {
+        let after_newlines = || memchr::memchr_iter(b'\n', self.text.as_bytes()).map(|newline| newline as u32 + 1);
+        self.line_starts.get_or_init(|| [0].into_iter().chain(after_newlines()).collect())
+    }
+
+    fn index(&self) -> &LengthIndex {
         self.index.get_or_init(|| {
             let bytes = self.text.as_bytes();
-            let line_starts = memchr::memchr_iter(b'\n', bytes).map(|newline| newline as u32 + 1);
             let after_block = bytes.chunks(BLOCK).scan(Length::default(), |length, block| {
                 *length = length.plus(block);
                 Some(*length)
             });
-            LineIndex {
-                line_starts: [0].into_iter().chain(line_starts).collect(),
+            LengthIndex {
                 crlfs: memchr::memmem::find_iter(bytes, b"\r\n").map(|start| start as u32).collect(),
                 before_block: [Length::default()].into_iter().chain(after_block).collect(),
             }

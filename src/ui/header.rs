@@ -66,6 +66,18 @@ pub fn Notice() -> impl IntoView {
 }
 
 #[component]
+pub fn StalledNotice() -> impl IntoView {
+    let is_stalled = App::get().worker().is_stalled();
+    view! {
+        <Show when=move || is_stalled.get()>
+            <div class="notice" role="alert">
+                <span>"A part of the page could not be loaded, and is being tried again. If the site has been updated, reload the page."</span>
+            </div>
+        </Show>
+    }
+}
+
+#[component]
 pub fn RewrittenNotice() -> impl IntoView {
     let app = App::get();
     view! {

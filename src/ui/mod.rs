@@ -21,7 +21,7 @@ use crate::worker::protocol::Crash;
 use app::App;
 use comparison::ComparisonBar;
 use dialogs::Dialogs;
-use header::{Header, Notice, RewrittenNotice};
+use header::{Header, Notice, RewrittenNotice, StalledNotice};
 use welcome::Welcome;
 use workspace::Workspace;
 
@@ -48,6 +48,7 @@ fn Page() -> impl IntoView {
     view! {
         <Header/>
         <Notice/>
+        <StalledNotice/>
         <RewrittenNotice/>
         <editing::UncoveredNotice/>
         <ComparisonBar/>

@@ -7,6 +7,7 @@ use super::warm_up::warm_up;
 use crate::drawing::scene::Arranger;
 use crate::ide::{Action, Edited, Gradients, Refusal, SideFileReader, Workspace};
 use crate::source::Diagnostic;
+use crate::source::interruption::StaleTest;
 use crate::source::refusals::IMPOSSIBLE_EDIT;
 
 /// Characters that fit on a line of a refusal.
@@ -17,6 +18,8 @@ pub struct Server {
     workspace: Workspace,
     arranger: Arranger,
     side_file: SideFileReader,
+    /// Makes the test for the ticket of a [`CheckChanges`].
+    watch_ticket: Option<fn(String) -> Option<StaleTest>>,
 }
 
 /// Files, texts and drawings travel beside a message and not in it, so that the page can pass them on
@@ -28,6 +31,10 @@ pub struct Payload {
 }
 
 impl Server {
+    pub fn new(watch_ticket: fn(String) -> Option<StaleTest>) -> Self {
+        Self { watch_ticket: Some(watch_ticket), ..Self::default() }
+    }
+
     /// The encoded response.
     pub fn respond(&mut self, request: AnyRequest, payload: &mut Payload) -> postcard::Result<Vec<u8>> {
         let (workspace, received, to_send) = (&mut self.workspace, take(&mut payload.received), &mut payload.to_send);
@@ -42,6 +49,17 @@ impl Server {
             AnyRequest::Recheck(request) => reply(request, |Recheck { options, has_text }| {
                 workspace.recheck(has_text.then(|| String::from_utf8_lossy(&received).into()), &options);
                 workspace.overview()
+            }),
+            AnyRequest::CheckChanges(request) => reply(request, |CheckChanges { options, length, ticket }| {
+                let is_stale = ticket.and_then(|ticket| self.watch_ticket?(ticket));
+                let changes = serde_json::from_slice(&received).ok();
+                match changes.and_then(|changes| EditorChange::applied(changes, workspace.latest_text(), length)) {
+                    None => Checked::OutOfStep,
+                    Some(text) => match workspace.recheck_unless(is_stale, text, &options) {
+                        true => Checked::Done(workspace.overview().into()),
+                        false => Checked::GivenUp,
+                    },
+                }
             }),
             AnyRequest::GetText(request) => reply(request, |_| *to_send = workspace.print_source().text().into()),
             AnyRequest::WarmUp(request) => reply(request, |_| *to_send = encoded(warm_up())),
@@ -145,7 +163,9 @@ impl Server {
     }
 }
 
-/// Holds each handler to the type of response that the page expects.
+/// Holds each handler to the type of response that the page expects. It stays a function of its own, so that
+/// `scripts/split/` can leave a request out of the core.
+#[inline(never)]
 fn reply<R: Request>(request: R, handle: impl FnOnce(R) -> R::Response) -> postcard::Result<Vec<u8>> {
     postcard::to_stdvec(&handle(request))
 }

@@ -61,7 +61,9 @@ test("a page whose site has been updated asks for a reload, and takes no other b
   app,
   page,
 }) => {
-  const [program, ...others] = readdirSync(SITE).filter((name) => !["index.html", "samples"].includes(name));
+  const [program, ...others] = readdirSync(SITE).filter(
+    (name) => !["index.html", "offline.js", "samples"].includes(name),
+  );
   expect([program, others]).toEqual([expect.stringMatching(/^app-\d+$/), []]);
   expect(page.workers().map((worker) => worker.url())).toContain(`${app.address}${program}/start_worker.js`);
 

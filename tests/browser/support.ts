@@ -16,7 +16,7 @@ export const SITE = process.env.RELEASE ? "dist" : "target/site";
 const COMMAND_LINE = `target/${process.env.RELEASE ? "release" : "debug"}/graphloupe`;
 
 /** The site must work under any path. */
-const PREFIX = "/some/folder/";
+export const PREFIX = "/some/folder/";
 const MEDIA_TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".wasm": "application/wasm" };
 
 export async function serve(listener: RequestListener) {
@@ -26,7 +26,7 @@ export async function serve(listener: RequestListener) {
   return { origin: `http://127.0.0.1:${(server.address() as AddressInfo).port}`, close };
 }
 
-const serveSite: RequestListener = (request, response) => {
+export const serveSite: RequestListener = (request, response) => {
   const path = new URL(request.url, "http://localhost").pathname;
   try {
     const file = join(SITE, path.split(PREFIX)[1] || "index.html");

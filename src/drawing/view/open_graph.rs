@@ -63,7 +63,12 @@ impl<'a> OpenGraph<'a> {
 
     /// The nodes with a box that must run before `node`, seen through those that are folded.
     pub fn producers(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
-        let (mut inputs, mut behind) = (self.graph.inputs(node).iter(), Vec::new());
+        self.producers_of_any(std::iter::once(node))
+    }
+
+    /// The same for several nodes, whose common plumbing is walked once.
+    pub fn producers_of_any(&self, nodes: impl Iterator<Item = NodeId>) -> impl Iterator<Item = NodeId> {
+        let (mut inputs, mut behind) = (nodes.flat_map(|node| self.graph.inputs(node)), Vec::new());
         let mut passed = FxHashSet::default();
         std::iter::from_fn(move || {
             loop {

@@ -76,13 +76,17 @@ impl<'a> Lexer<'a> {
     }
 
     fn skip_trivia(&mut self) {
-        while let Some(length) = self.trivia_length() {
-            self.position += length;
+        loop {
+            match self.text.as_bytes().get(self.position) {
+                Some(b' ' | b'\t' | b'\n' | b'\r') => self.position += 1,
+                Some(b'/' | 0x80..) if let Some(length) = self.trivia_length() => self.position += length,
+                _ => return,
+            }
         }
     }
 
     /// Of the space or the comment that comes next. A space that XLA does not know is reported elsewhere.
-    #[inline]
+    #[inline(never)]
     fn trivia_length(&self) -> Option<usize> {
         match self.rest() {
             [b' ' | b'\t' | b'\n' | b'\r', ..] => Some(1),

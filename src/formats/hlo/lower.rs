@@ -85,6 +85,7 @@ impl<'a> Lowering<'a> {
         graph
     }
 
+    #[inline(never)]
     fn node(&mut self, instruction: &Instruction, index: usize) -> Node {
         let op = match instruction.op {
             Some(op) if instruction.wrapped.is_none() => op.name(),

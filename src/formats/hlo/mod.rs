@@ -63,8 +63,14 @@ fn read(text: &str, options: &Options) -> ParseResult {
 /// `proto` is what the text was printed from.
 fn read_module(text: &str, options: &Options, proto: Option<Rc<PrintedProto>>) -> ParseResult {
     let (mut module, mut diagnostics) = parse::parse(text);
+    if let Some(stopped) = ParseResult::if_interrupted() {
+        return stopped;
+    }
     verify::insist_on_layouts(&module, &mut diagnostics);
     diagnostics.extend(verify::verify(&mut module, text));
+    if let Some(stopped) = ParseResult::if_interrupted() {
+        return stopped;
+    }
     let model = lower::lower(&module, text);
     diagnostics.extend(names::order_errors(&module, &model));
     diagnostics.extend(names::reused_names(&module, text, options.strict_names));

@@ -55,11 +55,14 @@ pub struct XplaneReader {
     modules: Option<Vec<ProfiledModule>>,
 }
 
+/// How many events of each kind there are, and their picoseconds.
+type LineEvents = FxHashMap<EventKey, (u64, u64)>;
+
 #[derive(Default)]
 struct Plane {
     name: String,
     /// Each with its name and its events.
-    lines: Vec<(String, FxHashMap<EventKey, (u64, u64)>)>,
+    lines: Vec<(String, LineEvents)>,
     events: FxHashMap<u64, EventMetadata>,
     /// Also the strings that stats refer to.
     stat_names: FxHashMap<u64, String>,
@@ -263,7 +266,7 @@ fn each_field<'a>(
 /// `None` if the bytes end before the field does.
 fn next_field<'a>(bytes: &mut &'a [u8]) -> Result<Option<(u64, WireValue<'a>)>, String> {
     let is_long = bytes.len() > 20;
-    let mut varint = || decode_varint(bytes).map(Some).or_else(|_| if is_long { Err(DAMAGED) } else { Ok(None) });
+    let mut varint = || decode_varint(bytes).map(Some).or(if is_long { Err(DAMAGED) } else { Ok(None) });
     let Some(key) = varint()? else { return Ok(None) };
     let length = match key & 7 {
         0 => return Ok(varint()?.map(|number| (key >> 3, WireValue::Number(number)))),

@@ -62,7 +62,13 @@ impl Frontend for StableHlo {
 
     fn parse(&self, text: &str, _options: &Options) -> ParseResult {
         let (mut file, mut diagnostics) = parse::parse(text);
+        if let Some(stopped) = ParseResult::if_interrupted() {
+            return stopped;
+        }
         verify::verify(&mut file, text, &mut diagnostics);
+        if let Some(stopped) = ParseResult::if_interrupted() {
+            return stopped;
+        }
         let module = MlirModule::new(file, text);
         let model = lower::lower(&module, text);
         diagnostics.extend(dominance_errors(&module, &model));

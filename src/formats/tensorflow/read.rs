@@ -28,10 +28,16 @@ fn check_decoded(decoded: decode::DecodedFile, text: &str, file: &GraphDefFile, 
         let parsed = Box::new(ParsedGraphDef::new(&graph, file.clone(), Vec::new(), WeightPresence::InText));
         return ParseResult { parsed, ..ParseResult::failure(error) };
     }
+    if let Some(stopped) = ParseResult::if_interrupted() {
+        return stopped;
+    }
     let mut diagnostics = faults.diagnostics;
     let model_json = graph.is_tfjs.then(|| tfjs::ModelJson::read(text)).flatten();
     graph.signature_shapes = model_json.as_ref().map(tfjs::ModelJson::signature_shapes).unwrap_or_default();
     let (checked, mut model) = check::check(&graph, &mut diagnostics);
+    if let Some(stopped) = ParseResult::if_interrupted() {
+        return stopped;
+    }
     let summary = shapes::infer(&checked, &mut model, options, &mut diagnostics);
     match model_json {
         Some(model_json) => tfjs::check(&model_json, &checked, &model, &mut diagnostics),

@@ -14,7 +14,9 @@ use flate2::read::ZlibDecoder;
 use flate2::write::ZlibEncoder;
 use serde::{Deserialize, Serialize};
 
-pub use address::{fragment_of, is_local, is_loopback, join, with_scheme};
+#[cfg(feature = "site")]
+pub use address::is_loopback;
+pub use address::{fragment_of, is_local, join, with_scheme};
 
 use super::state::ViewState;
 use crate::formats::Options;

@@ -5,9 +5,15 @@ use leptos::task::spawn_local;
 use wasm_bindgen::JsValue;
 
 use super::App;
-use crate::ui::browser::history;
+use crate::ui::browser::ticket::Ticket;
 use crate::ui::browser::timer::Timer;
-use crate::worker::protocol::{Capabilities, Move, Options, Overview, Recheck};
+use crate::ui::browser::{blob, history};
+use crate::worker::protocol::{Capabilities, CheckChanges, Checked, Move, Options, Overview, Recheck};
+
+/// In characters. A longer text takes a noticeable time to check, and a frame or more to take from the editor.
+const LARGE_TEXT: u32 = 500_000;
+/// Keys that come closer together than this are checked as one.
+const PAUSE_MS: u32 = 5;
 
 #[derive(Clone, Copy, Default)]
 pub struct LatestCheck {
@@ -16,9 +22,14 @@ pub struct LatestCheck {
     /// The text has changed since, so what the worker says of positions is out of date.
     pub is_pending: RwSignal<bool>,
     is_running: StoredValue<bool>,
+    /// Another check must follow the one that is running.
+    is_due: StoredValue<bool>,
+    /// Of the one that is running.
+    ticket: StoredValue<Option<Ticket>>,
     /// Counts the changes to the text and the options.
     edits: StoredValue<u32>,
     timer: Timer,
+    saving: Timer,
 }
 
 /// One state of one file's text. Work that finds it changed when it wakes has been superseded.
@@ -31,6 +42,9 @@ pub struct Revision {
 impl LatestCheck {
     pub(super) fn reset(self) {
         self.timer.clear();
+        self.saving.clear();
+        self.is_due.set_value(false);
+        self.ticket.set_value(None);
         self.overview.set(None);
         self.is_pending.set(false);
     }
@@ -49,59 +63,93 @@ impl App {
         let Some(mut draft) = self.file.draft.get_untracked() else { return };
         change(&mut draft.options);
         self.file.draft.set(Some(draft));
-        self.changed(0);
+        self.changed();
     }
 
-    pub(super) fn changed(self, pause: u32) {
+    pub(super) fn changed(self) {
         history::drop_fragment();
         self.claim_draft();
         *self.check.edits.write_value() += 1;
         self.rewiring.set(None);
         self.edits.uncovered.set(None);
         self.check.is_pending.set(true);
-        self.check_after(pause);
+        self.check.ticket.set_value(None);
+        let pause = (self.editor().length().saturating_sub(LARGE_TEXT) / 20_000).clamp(PAUSE_MS, 800);
+        self.check.saving.set(pause, move || self.save_edits());
+        self.check_soon();
     }
 
-    pub(super) fn check_after(self, milliseconds: u32) {
-        self.check.timer.set(milliseconds, move || self.save_and_check());
+    pub(super) fn check_soon(self) {
+        self.check.timer.set(PAUSE_MS, move || spawn_local(self.check()));
     }
 
     pub(super) fn revision(self) -> Revision {
         Revision { generation: self.file.generation(), edits: self.check.edits.get_value() }
     }
 
-    fn save_and_check(self) {
-        let text = self.save_edits();
+    /// Checks until the worker has seen the latest change.
+    async fn check(self) {
         if self.check.is_running.get_value() {
-            return self.check_after(100);
+            return self.check.is_due.set_value(true);
         }
         self.check.is_running.set_value(true);
-        spawn_local(async move {
-            self.recheck(text).await;
-            self.check.is_running.set_value(false);
-        });
+        self.check.is_due.set_value(true);
+        while std::mem::take(&mut *self.check.is_due.write_value()) {
+            self.recheck().await;
+        }
+        self.check.is_running.set_value(false);
     }
 
-    async fn recheck(self, text: Option<web_sys::Blob>) {
-        let (before, Some(draft)) = (self.revision(), self.file.draft.get_untracked()) else { return };
-        let text = text.or_else(|| self.holds_edits().then(|| self.editor().blob()));
+    async fn recheck(self) -> Option<()> {
+        let (before, options) = (self.revision(), self.file.draft.get_untracked()?.options);
+        let is_current = || (self.revision() == before && self.worker().is_running()).then_some(());
         let loss = self.recovery.loss.get_value();
-        if loss.is_some() && self.restore_original(draft.options.clone()).await.is_none() {
-            return;
-        }
-        let request = Recheck { options: draft.options, has_text: text.is_some() };
-        let Some((mut overview, _)) = self.worker().exchange(request, &JsValue::from(text)).await else { return };
+        let mut overview = if loss.is_some() {
+            self.restore_original(options.clone()).await?;
+            self.check_text(before, options).await?
+        } else if self.holds_edits() {
+            self.check_changes(before, options).await?
+        } else {
+            self.check_text(before, options).await?
+        };
         if loss.is_some() && !self.recovery.is_original_fatal.get_value() {
             overview = self.send_baseline().await.unwrap_or(overview);
         }
-        if self.revision() == before {
-            self.navigate(loss.map_or(Move::Stay, |loss| loss.view_state.map_or(Move::Start, Move::Restore))).await;
+        is_current()?;
+        // The errors come first, since grouping a large graph takes a while.
+        if loss.is_none() {
+            self.check.overview.set(Some(overview.clone()));
         }
-        if self.revision() == before && self.worker().is_running() {
-            self.recovery.loss.set_value(None);
-            self.check.overview.set(Some(overview));
-            self.check.is_pending.set(false);
-            self.mark_source().await;
+        self.mark_source().await;
+        is_current()?;
+        self.navigate(loss.map_or(Move::Stay, |loss| loss.view_state.map_or(Move::Start, Move::Restore))).await;
+        is_current()?;
+        self.recovery.loss.set_value(None);
+        self.check.overview.set(Some(overview));
+        self.check.is_pending.set(false);
+        self.highlight_in_source();
+        Some(())
+    }
+
+    /// `None` also if a later change has overtaken it.
+    async fn check_changes(self, revision: Revision, options: Options) -> Option<Overview> {
+        let editor = self.editor();
+        let ticket = (editor.length() > LARGE_TEXT).then(Ticket::new).flatten();
+        let address = ticket.as_ref().map(|ticket| ticket.0.clone());
+        self.check.ticket.set_value(ticket);
+        let request = CheckChanges { options: options.clone(), length: editor.taken_length(), ticket: address };
+        match self.worker().exchange(request, &blob(&editor.take_changes())).await?.0 {
+            Checked::Done(overview) => Some(*overview),
+            Checked::GivenUp => None,
+            Checked::OutOfStep => self.check_text(revision, options).await,
         }
+    }
+
+    async fn check_text(self, revision: Revision, options: Options) -> Option<Overview> {
+        (self.file.generation() == revision.generation).then_some(())?;
+        let text = self.holds_edits().then(|| self.editor().blob());
+        self.editor().take_changes();
+        let request = Recheck { options, has_text: text.is_some() };
+        Some(self.worker().exchange(request, &JsValue::from(text)).await?.0)
     }
 }

@@ -15,7 +15,7 @@ use crate::ui::browser::{blob, is_one_file};
 use crate::ui::dialogs::Dialog;
 use crate::worker::protocol::link::{Baseline, Header};
 use crate::worker::protocol::{
-    GetText, LinkRequest, MAX_FILE_BYTES, Move, Open, Options, ReadLink, Recheck, ViewState, link,
+    GetText, LinkRequest, MAX_FILE_BYTES, Move, Open, Options, Overview, ReadLink, Recheck, ViewState, link,
 };
 
 /// Up to this many bytes, filling the editor and the storage delays nothing.
@@ -179,20 +179,29 @@ impl App {
         self.file.draft.set(Some(draft));
         self.file.original.set_value(content.original.clone());
         self.file.baseline.set_value(content.baseline.clone());
+        // It is sent now, so that the worker need not wait for the page to lay itself out.
+        let opened = self.worker().exchange(Open(options.clone()), &content.original.clone().into());
         spawn_local(async move {
-            let is_read = self.read(generation, options, content.clone(), first_move).await.is_some();
+            let read = async { self.read(generation, opened.await?.0, options, content.clone(), first_move).await };
+            let is_read = read.await.is_some();
             if !is_read && self.file.generation() == generation {
                 self.salvage(content);
             }
         });
     }
 
-    async fn read(self, generation: u32, options: Options, content: Content, first_move: Move) -> Option<()> {
+    async fn read(
+        self,
+        generation: u32,
+        mut overview: Overview,
+        options: Options,
+        content: Content,
+        first_move: Move,
+    ) -> Option<()> {
         let (worker, editor) = (self.worker(), self.editor());
         let still_wanted =
             || (self.file.generation() == generation && self.recovery.loss.read_value().is_none()).then_some(());
         let size = content.original.as_ref().map_or(0.0, Blob::size);
-        let mut overview = worker.exchange(Open(options.clone()), &content.original.into()).await?.0;
         still_wanted()?;
         self.send_debug_info().await;
         still_wanted()?;

@@ -46,7 +46,7 @@ impl App {
         self.check.is_pending.set(was_sound);
         self.status.report_failure("Checking", failure);
         if was_sound {
-            self.check_after(0);
+            self.check_soon();
         }
     }
 
@@ -60,7 +60,7 @@ impl App {
         let reply = self.worker().exchange(Open(options), &original).await;
         if reply.is_none() && self.file.generation() == generation && self.holds_edits() {
             self.recovery.is_original_fatal.set_value(true);
-            self.check_after(0);
+            self.check_soon();
         }
         reply.map(drop)
     }

@@ -43,8 +43,7 @@ impl App {
         if self.file.draft.read_untracked().as_ref().is_some_and(|draft| !draft.is_edited) {
             self.file.draft.update(|draft| draft.iter_mut().for_each(|draft| draft.is_edited = true));
         }
-        // A large source waits for a longer pause, since taking its text costs the page a frame or more.
-        self.changed((self.editor().length().saturating_sub(500_000) / 20_000).clamp(5, 800));
+        self.changed();
     }
 
     /// Promises the editor what the name at this position stands for.

@@ -61,14 +61,15 @@ impl App {
         *self.file.draft.write_untracked() = Some(draft);
     }
 
-    /// Starts to store what is not stored yet, and returns the text that it took from the editor.
-    pub(super) fn save_edits(self) -> Option<Blob> {
+    /// Starts to store what is not stored yet.
+    pub(super) fn save_edits(self) {
         let edits = self.revision().edits;
-        let draft = self.file.draft.get_untracked().filter(|_| edits != self.storage.0.get_value())?;
-        let edited = self.holds_edits().then(|| self.editor().blob());
+        let Some(draft) = self.file.draft.get_untracked().filter(|_| edits != self.storage.0.get_value()) else {
+            return;
+        };
         let content = Content {
             original: self.file.original.get_value(),
-            edited: edited.clone(),
+            edited: self.holds_edits().then(|| self.editor().blob()),
             baseline: self.file.baseline.get_value(),
         };
         spawn_local(async move {
@@ -82,7 +83,6 @@ impl App {
             }
             self.storage.0.update_value(|saved| *saved = edits.max(*saved));
         });
-        edited
     }
 
     /// Stores the last keystrokes as the file or the page closes. False if they would be lost.

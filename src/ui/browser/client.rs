@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use futures_channel::oneshot;
 use js_sys::{Array, Uint8Array};
+use leptos::prelude::{RwSignal, Set};
 use wasm_bindgen::prelude::*;
 use web_sys::{ErrorEvent, Event, MessageEvent, Worker};
 
@@ -27,13 +28,20 @@ struct Connection {
     /// Who waits for each reply, and since when.
     waiting: VecDeque<(oneshot::Sender<Array>, f64)>,
     on_failure: Rc<dyn Fn(Failure)>,
+    /// Set while the worker cannot fetch one of its parts. It keeps trying.
+    is_stalled: RwSignal<bool>,
 }
 
 impl Client {
     /// After a failure, the next request starts a new worker, which remembers nothing.
     pub fn new(on_failure: impl Fn(Failure) + 'static) -> Self {
-        let connection =
-            Connection { worker: None, held_back: None, waiting: VecDeque::new(), on_failure: Rc::new(on_failure) };
+        let connection = Connection {
+            worker: None,
+            held_back: None,
+            waiting: VecDeque::new(),
+            on_failure: Rc::new(on_failure),
+            is_stalled: RwSignal::new(false),
+        };
         let client = Self(Rc::new(RefCell::new(connection)));
         client.start();
         client
@@ -60,6 +68,10 @@ impl Client {
         }
     }
 
+    pub fn is_stalled(&self) -> RwSignal<bool> {
+        self.0.borrow().is_stalled
+    }
+
     pub fn is_running(&self) -> bool {
         self.0.borrow().worker.is_some()
     }
@@ -78,6 +90,7 @@ impl Client {
     pub fn stop(&self) {
         let mut connection = self.0.borrow_mut();
         connection.waiting.clear();
+        connection.is_stalled.try_set(false);
         if let Some(worker) = connection.worker.take() {
             worker.set_onmessage(None);
             worker.set_onerror(None);
@@ -119,7 +132,9 @@ impl Client {
 
     fn receive(&self, message: JsValue) {
         let mut connection = self.0.borrow_mut();
-        if let Some(held_back) = connection.held_back.take() {
+        if let Some(is_stalled) = message.as_bool() {
+            connection.is_stalled.try_set(is_stalled);
+        } else if let Some(held_back) = connection.held_back.take() {
             held_back.iter().for_each(|message| connection.send(message));
         } else if let Some((sender, _)) = connection.waiting.pop_front() {
             // Whoever asked may have lost interest.

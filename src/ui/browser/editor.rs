@@ -5,7 +5,7 @@ use serde::Serialize;
 use wasm_bindgen::prelude::*;
 use web_sys::{Blob, HtmlElement};
 
-// The bundle is a script of its own, and not a wasm-bindgen snippet, since the worker links this crate too.
+// The bundle is a script of its own, which arrives after the first picture. `loader/deferred_editor.ts` stands in.
 #[wasm_bindgen(js_namespace = graphloupeEditor)]
 extern "C" {
     #[derive(Clone)]
@@ -35,6 +35,14 @@ extern "C" {
 
     #[wasm_bindgen(method)]
     pub fn blob(this: &Editor) -> Blob;
+
+    /// The length of the text before the changes that have not been taken.
+    #[wasm_bindgen(method, js_name = takenLength)]
+    pub fn taken_length(this: &Editor) -> u32;
+
+    /// The JSON of the `EditorChange`s since the last call.
+    #[wasm_bindgen(method, js_name = takeChanges)]
+    pub fn take_changes(this: &Editor) -> JsValue;
 
     #[wasm_bindgen(method)]
     pub fn focus(this: &Editor);

@@ -8,6 +8,7 @@ pub mod fetch;
 pub mod files;
 pub mod folders;
 pub mod history;
+pub mod ticket;
 pub mod timer;
 
 use js_sys::Array;

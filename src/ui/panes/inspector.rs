@@ -11,10 +11,13 @@ use crate::source::wording::{counted, grouped};
 use crate::ui::App;
 use crate::ui::editing::{NodeActions, RewireButton, SourceChooser};
 use crate::ui::widgets::{IconButton, elided, icons, with_code};
-use crate::worker::protocol::{Figure, GetRows, GetStats, GraphSummary, InputRef, Move, NodeDetails, RowList};
+use crate::worker::protocol::{
+    Figure, GetRows, GetStats, GraphSummary, InputRef, Move, NodeDetails, Overview, RowList,
+};
 
 /// Rows of each of the summary's lists, until the user asks for more.
 const FEW: usize = 6;
+const MANY_NODES: usize = 25_000;
 
 #[component]
 pub fn Inspector() -> impl IntoView {
@@ -117,11 +120,11 @@ fn graph(app: App, GraphSummary { name, nodes, edges, inputs, results, facts, en
     Vec::from(parts).into_any()
 }
 
-/// Costs that are slow to count wait until the user opens their pane.
+/// Where counting the costs would hold up a search or a keystroke, it waits until the user opens their pane.
 fn is_counted(app: App) -> Memo<bool> {
-    Memo::new(move |_| {
-        app.are_costs_shown.get() || app.check.overview.read().as_ref().is_none_or(|it| !it.are_costs_slow)
-    })
+    let is_edited = move || app.file.draft.read().as_ref().is_some_and(|draft| draft.is_edited);
+    let is_slow = move |graph: &Overview| graph.nodes > MANY_NODES && (graph.has_unknown_batch || is_edited());
+    Memo::new(move |_| app.are_costs_shown.get() || !app.check.overview.read().as_ref().is_some_and(is_slow))
 }
 
 fn totals(app: App, figures: Vec<Figure>) -> AnyView {

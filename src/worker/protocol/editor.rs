@@ -48,6 +48,17 @@ impl EditorChange {
         Self { range: EditorRange::new(source, edit.span), insert: edit.text }
     }
 
+    /// The editor's text after `changes`. `None` unless `source` is the one, of this length, that it had before them.
+    pub fn applied(changes: Vec<Self>, source: &Source, length: u32) -> Option<String> {
+        let edit = |Self { range: EditorRange { from, to }, insert }| {
+            let span = Span { start: source.offset_of_utf16(from), end: source.offset_of_utf16(to) };
+            (EditorRange::new(source, span) == EditorRange { from, to }).then(|| TextEdit::replace(span, insert))
+        };
+        let edits = changes.into_iter().map(edit).collect::<Option<_>>()?;
+        let is_in_step = source.has_one_line_ending() && source.to_utf16(source.text().len() as u32) == length;
+        is_in_step.then(|| apply_edits(source.text(), edits))
+    }
+
     /// `edits` are in order and do not overlap.
     pub fn batch(source: &Source, edits: Vec<TextEdit>) -> Vec<Self> {
         if edits.len() <= MAX_CHANGES {

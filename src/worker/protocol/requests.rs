@@ -44,6 +44,7 @@ requests! {
     Open -> Overview,
     AttachDebugInfo -> (),
     Recheck -> Overview,
+    CheckChanges -> Checked,
     GetText -> (),
     WarmUp -> (),
     GetProblems -> ProblemPage,
@@ -101,6 +102,25 @@ pub struct Recheck {
     pub options: Options,
     /// Whether the payload is the editor's text. If not, only the options have changed.
     pub has_text: bool,
+}
+
+/// The payload is the JSON of the [`EditorChange`]s since the last text or changes that were sent.
+#[derive(Serialize, Deserialize)]
+pub struct CheckChanges {
+    pub options: Options,
+    /// Of the editor's text before them.
+    pub length: u32,
+    /// The address of a blob. The check is given up once that has been revoked.
+    pub ticket: Option<String>,
+}
+
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub enum Checked {
+    Done(Box<Overview>),
+    /// The changes are kept.
+    GivenUp,
+    /// They would not give the editor's text, so that must be sent.
+    OutOfStep,
 }
 
 /// Sends the source as the payload.

@@ -8,6 +8,7 @@ mod inspecting;
 mod models;
 mod navigation;
 mod sharing;
+mod typing;
 
 use super::protocol::*;
 use super::server::Server;

@@ -100,16 +100,17 @@ impl<'a> MemberRow<'a> {
 
 /// Each (producer, user) pair of members once, sorted by user and then by producer.
 fn links_between(open: &OpenGraph, members: &[OutlineMember]) -> Vec<(usize, usize)> {
-    let owners: FxHashMap<NodeId, usize> =
-        members.iter().zip(0..).flat_map(|(member, at)| member.nodes().iter().map(move |&node| (node, at))).collect();
-    let mut links = Vec::new();
+    let mut owners = FxHashMap::<NodeId, usize>::default();
+    owners.reserve(members.iter().map(|member| member.nodes().len()).sum());
+    owners.extend(members.iter().zip(0..).flat_map(|(member, at)| member.nodes().iter().map(move |&node| (node, at))));
+    let (mut links, mut last_users) = (Vec::new(), vec![usize::MAX; members.len()]);
     for (to, member) in members.iter().enumerate() {
-        let producers = member.nodes().iter().flat_map(|&node| open.producers(node));
-        links
-            .extend(producers.filter_map(|node| owners.get(&node)).filter(|&&from| from != to).map(|&from| (from, to)));
+        let start = links.len();
+        for &from in open.producers_of_any(member.nodes().iter().copied()).filter_map(|node| owners.get(&node)) {
+            links.extend((from != to && std::mem::replace(&mut last_users[from], to) != to).then_some((from, to)));
+        }
+        links[start..].sort_unstable();
     }
-    links.sort_unstable_by_key(|&(from, to)| (to, from));
-    links.dedup();
     links
 }
 

@@ -1,16 +1,18 @@
 //! The scope in which each node is drawn. A scope is a path with `/` between its parts.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::drawing::view::open_graph::OpenGraph;
-use crate::graph::{NodeId, OpKind};
+use crate::graph::{Node, NodeId, OpKind};
 
 const MAX_PARTS: usize = 24;
 
 pub fn of_nodes<'a>(open: &OpenGraph<'a>) -> Vec<&'a str> {
     let capped = |path: &'a str| path.match_indices('/').nth(MAX_PARTS).map_or(path, |(end, _)| &path[..end]);
-    let mut scopes: Vec<&str> = open.graph.nodes().iter().map(|node| capped(&open.model.names[node.scope])).collect();
-    move_into_own_scopes(open, &mut scopes);
+    let mut distinct = FxHashMap::default();
+    let scope = |node: &Node| *distinct.entry(node.scope).or_insert_with(|| capped(&open.model.names[node.scope]));
+    let mut scopes: Vec<&str> = open.graph.nodes().iter().map(scope).collect();
+    move_into_own_scopes(open, distinct.into_values(), &mut scopes);
     sink_into_neighbours_scopes(open, &mut scopes);
     scopes
 }
@@ -20,7 +22,9 @@ pub fn shared<'a>(a: &'a str, b: &'a str) -> &'a str {
     if a.is_empty() || std::ptr::eq(a, b) {
         return a;
     }
-    let alike = a.bytes().zip(b.bytes()).take_while(|(a, b)| a == b).count();
+    let words = a.as_bytes().as_chunks::<8>().0.iter().zip(b.as_bytes().as_chunks::<8>().0);
+    let start = 8 * words.take_while(|(a, b)| u64::from_ne_bytes(**a) == u64::from_ne_bytes(**b)).count();
+    let alike = start + a.as_bytes()[start..].iter().zip(&b.as_bytes()[start..]).take_while(|(a, b)| a == b).count();
     let ends_a_part = |path: &str| path.as_bytes().get(alike).is_none_or(|&byte| byte == b'/');
     if ends_a_part(a) && ends_a_part(b) {
         return &a[..alike];
@@ -43,9 +47,9 @@ pub fn within<'p>(scope: &str, path: &'p str) -> &'p str {
 }
 
 /// A variable `w` belongs with `w/read` and `w/Assign`.
-fn move_into_own_scopes<'a>(open: &OpenGraph<'a>, scopes: &mut [&'a str]) {
+fn move_into_own_scopes<'a>(open: &OpenGraph<'a>, distinct: impl Iterator<Item = &'a str>, scopes: &mut [&'a str]) {
     let mut known = FxHashSet::default();
-    for mut scope in scopes.iter().copied() {
+    for mut scope in distinct {
         while !scope.is_empty() && known.insert(scope) {
             scope = scope.rsplit_once('/').map_or("", |(outer, _)| outer);
         }

@@ -2,6 +2,7 @@
 
 use super::{Parse, Parser, fault};
 use crate::formats::hlo::lexer::{Lexer, TokenKind, is_gap, string_length};
+use crate::source::interruption::is_interrupted;
 use crate::source::{Diagnostic, Span, codes};
 
 /// What a line begins with.
@@ -35,10 +36,13 @@ impl Parser<'_> {
         landmark
     }
 
-    /// Skips the rest of a file that has too many faults.
+    /// Skips the rest of a file that has too many faults, or has changed.
     pub(super) fn gives_up(&mut self) -> bool {
-        let Some(error) = Diagnostic::too_many(&self.diagnostics, self.token.span) else { return false };
-        self.diagnostics.push(error);
+        let limit = Diagnostic::too_many(&self.diagnostics, self.token.span);
+        if limit.is_none() && !is_interrupted() {
+            return false;
+        }
+        self.diagnostics.extend(limit);
         self.has_lost_computations = true;
         self.seek(self.text.len());
         true

@@ -108,6 +108,7 @@ impl Verifier<'_> {
         }
     }
 
+    #[inline(never)]
     fn check_instruction(&mut self, computation: &mut Computation, index: usize) {
         let instruction = &computation.instructions[index];
         let shapes = instruction.operands().iter().map_while(|input| reliable_shape(computation.producer(input)?));

@@ -3,6 +3,7 @@
 use super::operation::OpDraft;
 use super::{MlirParser, Parse};
 use crate::formats::stablehlo::syntax::{MlirRegion, Operation, RowRange, SsaValue, WrittenType};
+use crate::source::interruption::is_interrupted;
 use crate::source::{Diagnostic, Span, codes};
 
 #[derive(Clone, Copy, Default)]
@@ -63,6 +64,9 @@ impl MlirParser<'_> {
 
     fn blocks(&mut self, region: u32, may_hold_functions: bool) {
         while !self.eat("}") {
+            if is_interrupted() {
+                self.position = self.text.len();
+            }
             let is_misplaced = self.peek() == b')' || !may_hold_functions && self.at_word("func.func");
             if self.is_at_end() || is_misplaced {
                 self.file.regions[region as usize].is_damaged = true;

@@ -59,6 +59,7 @@ impl<'a> Checker<'a, '_> {
 }
 
 impl<'a> LabelCache<'a> {
+    #[inline(never)]
     fn node(&mut self, def: &'a NodeDef, model: &mut Model) -> Node {
         let names = &mut model.names;
         let of_op = *self.ops.entry(&def.op).or_insert_with(|| Node {

@@ -44,6 +44,7 @@ impl<'a> Checker<'a, '_> {
         (dtype != DType::UNKNOWN && !self.outputs[node.index()].is_doubtful).then_some(dtype)
     }
 
+    #[inline(never)]
     fn find_mismatches<'i>(
         &self,
         user: NodeId,

@@ -72,6 +72,7 @@ impl<'a> Checker<'a, '_> {
     }
 
     /// Adds an input for each tensor that `name` stands for, and says whether their number is certain.
+    #[inline(never)]
     fn resolve_input(
         &mut self,
         user: NodeId,

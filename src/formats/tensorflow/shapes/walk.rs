@@ -81,6 +81,7 @@ impl<'w, 'a> GraphWalk<'w, 'a> {
     }
 
     /// `inputs` and `outputs` are scratch buffers, reused between nodes.
+    #[inline(never)]
     fn visit(&mut self, node: NodeId, inputs: &mut Vec<TensorFacts>, outputs: &mut Vec<TensorFacts>) {
         let (checked, dtypes) = (&self.checked[node], self.checked.dtypes(node));
         self.gather_inputs(node, inputs);

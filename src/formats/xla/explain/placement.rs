@@ -54,7 +54,11 @@ pub fn named(written: &str, rank: usize, mesh: Option<&Mesh>) -> Option<String> 
     for (name, size, stride) in mesh.strides() {
         let mut tile = holders.iter().position(|devices| devices.contains(&stride))? as u64;
         for dimension in (0..rank).rev() {
-            cuts[dimension].extend((tile % parts[dimension] > 0).then_some((tile % parts[dimension], size, name)));
+            cuts[dimension].extend((!tile.is_multiple_of(parts[dimension])).then_some((
+                tile % parts[dimension],
+                size,
+                name,
+            )));
             tile /= parts[dimension];
         }
     }

@@ -1,0 +1,36 @@
+// Starts the page of a site. What the first picture needs is fetched at once, and the rest after it.
+
+import start from "graphloupe-page";
+import { DeferredEditor } from "./deferred_editor";
+import { partOfLink } from "./guess";
+
+const beside = (name: string): string => new URL(name, import.meta.url).href;
+
+/** Fills the browser's cache, where the worker will look. If this fails, the worker says so. */
+function prefetch(name: string): void {
+  fetch(beside(name))
+    .then((response) => response.arrayBuffer())
+    .catch(() => undefined);
+}
+
+/** Until the page shows a graph or its start page, or has given up. */
+function settled(): Promise<void> {
+  return new Promise((resolve) => {
+    const look = (): void => {
+      if (document.body.dataset.state === "busy" && !document.querySelector("[role=alert]")) setTimeout(look, 20);
+      else resolve();
+    };
+    setTimeout(look);
+  });
+}
+
+prefetch("start_worker.js");
+prefetch("worker_bg.wasm");
+partOfLink(location.hash).then((part) => part && prefetch(`${part}.wasm`));
+
+Object.assign(globalThis, { graphloupeEditor: { Editor: DeferredEditor } });
+await start({ module_or_path: beside("page_bg.wasm") });
+await settled();
+await DeferredEditor.fetch(beside("editor.js"));
+// A page that is not served securely has none, and works all the same.
+navigator.serviceWorker?.register("offline.js").catch(() => undefined);

@@ -1,0 +1,111 @@
+import { readFileSync } from "node:fs";
+import { gzipSync } from "node:zlib";
+import type { Page } from "@playwright/test";
+import { MODULE } from "./graphs";
+import { App, commandLine, expect, PREFIX, program, SITE, sample, serve, serveSite, test } from "./support";
+
+const linkTo = (app: App, file: string | Buffer) =>
+  commandLine(["link", "-", "--base", app.address], file).toString().trim();
+
+/** The files that a stranger needs for the picture. All others are refused, so that none is counted by chance. */
+async function firstVisit(page: Page, app: App, link: string, parts: string[]) {
+  const needed = ["main.css", "icon.svg", "start_page.js", "page_bg.wasm", "start_worker.js", "worker_bg.wasm"];
+  const allowed = [...needed, ...parts.map((part) => `${part}.wasm`)];
+  const fetched = new Set(["index.html"]);
+  await page.goto("about:blank");
+  await page.context().route("**/app-*/*", (route) => {
+    const path = route.request().url().slice(app.address.length);
+    if (!allowed.includes(path.split("/")[1])) return route.abort();
+    fetched.add(path);
+    return route.continue();
+  });
+  await page.goto(link);
+  await app.reaches("ready");
+  return [...fetched].reduce((sum, path) => sum + gzipSync(readFileSync(`${SITE}/${path}`), { level: 9 }).length, 0);
+}
+
+// Gzipped bytes of a release build. Raise one only for something that the first picture needs.
+for (const [name, file, part, budget] of [
+  ["HLO", program("step.hlo"), "hlo", 1_480_000],
+  ["StableHLO", program("remat.mlir"), "stablehlo", 1_460_000],
+  ["a GraphDef", sample("convnet.json"), "tensorflow", 1_530_000],
+] as const) {
+  test(`${name} is drawn without the editor and the other formats, within its budget`, async ({ app, page }) => {
+    test.skip(!process.env.RELEASE, "what is inlined, and so where the parts begin, differs in other builds");
+    expect(await firstVisit(page, app, linkTo(app, file), [part])).toBeLessThan(budget);
+  });
+}
+
+test("a part that cannot be fetched is said to be, and the work goes on once it can", async ({ app, page }) => {
+  await page.context().route("**/plain.wasm", (route) => route.abort());
+  await page.setInputFiles("input[type=file]", { name: "a", mimeType: "", buffer: Buffer.from('{"nodes": ["a"]}') });
+  await expect(page.getByRole("alert")).toContainText("could not be loaded, and is being tried again");
+  await page.context().unrouteAll();
+  await expect(app.status()).toHaveText("Graph JSON · 1 node · no errors");
+  await expect(page.getByRole("alert")).toHaveCount(0);
+});
+
+test("without the editor a link is drawn, and the editor can be fetched again", async ({ app, page }) => {
+  await page.goto("about:blank");
+  await page.route("**/editor.js", (route) => route.abort());
+  await page.goto(linkTo(app, MODULE));
+  await expect(page.getByRole("alert")).toContainText("The editor could not be loaded");
+  await app.search("total", "1 match");
+  await app.open("other.hlo", MODULE.replace("demo", "other"));
+  await page.unrouteAll();
+  await app.button("Try again").click();
+  await expect(app.source()).toContainText("HloModule other");
+  await expect(app.source()).not.toContainText("demo");
+  await app.typeComment("works");
+  await expect(app.source()).toContainText("// works");
+});
+
+test.describe("with its service worker", () => {
+  test.use({ serviceWorkers: "allow" });
+
+  const keptBuilds = (page: Page) =>
+    page.evaluate(async () => {
+      const registration = await navigator.serviceWorker.ready;
+      const isSettled = !registration.installing && !registration.waiting && registration.active.state === "activated";
+      return isSettled ? (await caches.keys()).map((name) => name.replace(/.*app-\d+/, "")) : [];
+    });
+
+  test("after one visit the page opens any format offline, and an update never mixes builds", async ({ page }) => {
+    let [build, isUp] = ["a", true];
+    // Each build has a folder of its own, and the server has only the latest.
+    const site = await serve((request, response) => {
+      if (!isUp) return request.destroy();
+      const named = (file: string) => readFileSync(`${SITE}/${file}`, "utf8").replace(/app-\d+/g, `$&${build}`);
+      if (request.url === PREFIX) return response.setHeader("content-type", "text/html").end(named("index.html"));
+      if (request.url.endsWith("/offline.js")) {
+        return response.setHeader("content-type", "text/javascript").end(named("offline.js"));
+      }
+      request.url = request.url.replace(new RegExp(`(app-\\d+)${build}`), "$1");
+      serveSite(request, response);
+    });
+    const app = new App(page, site.origin + PREFIX);
+    const runningBuild = () => page.locator("meta[name=worker]").getAttribute("content");
+    await page.goto(linkTo(app, MODULE));
+    await expect.poll(() => keptBuilds(page)).toEqual(["a"]);
+
+    isUp = false;
+    await page.goto("about:blank");
+    await page.goto(linkTo(app, sample("layers.mlir")));
+    await expect(app.status()).toContainText("StableHLO");
+    await expect(app.source()).toContainText("stablehlo.");
+
+    [build, isUp] = ["b", true];
+    const later = new App(await page.context().newPage(), app.address);
+    await later.page.goto(app.address);
+    await expect.poll(() => keptBuilds(later.page)).toEqual(["a", "b"]);
+    await app.open("a.json", sample("convnet.json"));
+    expect(await runningBuild()).toMatch(/app-\d+a\//);
+
+    isUp = false;
+    await page.reload();
+    await expect(app.status()).toContainText("GraphDef JSON");
+    expect(await runningBuild()).toMatch(/app-\d+b\//);
+    expect([...app.mishaps, ...later.mishaps]).toEqual([]);
+    site.close();
+  });
+});
