@@ -19,7 +19,7 @@ export const RULES: Record<PartName, Rule> = {
   editing: {
     pointedTo: /::(rewriter|differentiator)\b|::gradients::|formats::\w+::edit::|analysis::edit::|ParsedFile>::export$/,
     called: anyOf(
-      within("analysis::edit|formats::tensorflow::(gradients|file::save)|formats::proto::write"),
+      within("analysis::edit|formats::tensorflow::gradients|formats::proto::write"),
       requests("Edit|Extract|ChooseSource|GetSources|GetBypassChoices|FindTensors|CheckPrefix|AddGradients"),
       requests("Export|GetLosses|MakeLink|MakeOneFile"),
     ),
@@ -27,7 +27,8 @@ export const RULES: Record<PartName, Rule> = {
   analysis: {
     pointedTo: /analysis::(measure|diff|query)::|formats::measurements::|regex_lite::/,
     called: anyOf(
-      within("analysis::(measure|diff|query)|formats::measurements::(xplane|trace|assignment)"),
+      within("analysis::(measure|diff|query::(?!catalogue::tally)\\w+)"),
+      within("formats::measurements::(xplane|trace|assignment)"),
       within("ide::state::(comparison|change_groups)"),
       requests("GetStats|GetCosts|ExportCosts|GetMemory|GetRows|ReadSideFile|AttachSideFile"),
       requests("Compare|GetChanges|Scan|GetCompletions|GetHover|FindGraphs|WarmUp"),

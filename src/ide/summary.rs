@@ -1,12 +1,14 @@
 //! What the inspector shows when nothing is selected, and the list of a file's graphs.
 
+use std::cell::LazyCell;
+
 use serde::{Deserialize, Serialize};
 
 use super::Workspace;
 use super::rows::{InspectorRow, RowTarget, Truncated};
 use super::state::in_document;
 use crate::formats::{Attribute, Document};
-use crate::graph::{CallFrame, GraphId, Model, NodeId, NodePath, OpKind, Output};
+use crate::graph::{CallFrame, Caller, GraphId, Model, NodeId, NodePath, OpKind, Output, Users, Value};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct GraphSummary {
@@ -30,17 +32,24 @@ pub struct GraphRow {
 }
 
 impl GraphSummary {
-    fn new(document: &Document, open: CallFrame, rows: usize) -> Self {
+    /// `callers` lead to `open`.
+    fn new(document: &Document, open: CallFrame, callers: &[Caller], rows: usize) -> Self {
         let (model, graph) = (open.model, open.graph());
+        let users = LazyCell::new(|| Users::new(graph));
         let listed = |node: NodeId| {
-            let ty = model.describe(open.type_of(Output { node, port: 0 }), 60);
-            InspectorRow::of_node(
-                model,
-                open.typed(node).at,
-                "",
-                ty,
-                RowTarget::Neighbour(NodePath { calls: Vec::new(), node }),
-            )
+            let (at, output, flow) = (open.typed(node).at, Output { node, port: 0 }, model.value_flow());
+            let ty = match open.type_of(output) {
+                ty if model.types.is_handle(ty) => flow.held_type(at, open.typing, &users),
+                ty => ty,
+            };
+            let target = RowTarget::Neighbour(NodePath { calls: Vec::new(), node });
+            let row = InspectorRow::of_node(model, at, "", model.describe(ty, 60), target);
+            let is_passed_in =
+                !callers.is_empty() && graph[node].kind == OpKind::Input && graph[node].label().is_none();
+            match is_passed_in.then(|| flow.label(Value::new(callers.to_vec(), open.id, output))).flatten() {
+                Some(label) => InspectorRow { name: model.names[label].into(), tooltip: row.name, ..row },
+                None => row,
+            }
         };
         let entry =
             |index: usize| InspectorRow::new(&model.entries[index].name, String::new(), RowTarget::Entry(index));
@@ -67,7 +76,8 @@ impl Workspace {
     /// Of the open graph, with so many rows in each list.
     pub(super) fn summary(&self, rows: usize) -> Option<GraphSummary> {
         let (open, _) = self.location()?;
-        Some(GraphSummary::new(&self.document, in_document(&self.document, open).unwrap_or(open), rows))
+        let callers = self.open_path().map(|path| path.callers(self.model())).unwrap_or_default();
+        Some(GraphSummary::new(&self.document, in_document(&self.document, open).unwrap_or(open), &callers, rows))
     }
 
     /// The graphs whose names hold this text, ignoring case.

@@ -11,9 +11,8 @@ use super::server::{Payload, Server};
 use crate::source::interruption::StaleTest;
 
 const MAX_RESERVE_BYTES: usize = 200_000_000;
-const PIECE_BYTES: usize = 8 << 20;
-/// Looking at a ticket takes about a millisecond.
-const TICKET_INTERVAL_MS: f64 = 25.0;
+/// Looking at a ticket takes a few milliseconds.
+const TICKET_INTERVAL_MS: f64 = 50.0;
 
 pub fn listen() {
     Crash::throw_on_panic();
@@ -43,16 +42,11 @@ fn reply(server: &mut Server, message: &Array) -> Result<[Uint8Array; 2], JsValu
     Ok([reply, payload.to_send].map(|bytes| bytes.as_slice().into()))
 }
 
-/// A piece at a time, each freed at once, so that a large file is not held twice.
 fn bytes_of(blob: &Blob) -> Result<Vec<u8>, JsValue> {
-    let (reader, mut bytes) = (FileReaderSync::new()?, vec![0; blob.size() as usize]);
-    for (index, place) in bytes.chunks_mut(PIECE_BYTES).enumerate() {
-        let start = (index * PIECE_BYTES) as f64;
-        let piece = reader.read_as_array_buffer(&blob.slice_with_f64_and_f64(start, start + place.len() as f64)?)?;
-        (piece.byte_length() as usize == place.len()).then_some(()).ok_or(JsValue::NULL)?;
-        Uint8Array::new(&piece).copy_to(place);
-        drop(piece.transfer_with_length(0));
-    }
+    let buffer = FileReaderSync::new()?.read_as_array_buffer(blob)?;
+    let bytes = Uint8Array::new(&buffer).to_vec();
+    // This frees it now. The collector would wait until the file has been checked.
+    drop(buffer.transfer_with_length(0));
     Ok(bytes)
 }
 

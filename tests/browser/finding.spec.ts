@@ -80,7 +80,7 @@ test("the peak of the memory plot lists its tensors", async ({ app }) => {
   await app.button("Order").click();
   await app.button(/^Peak /).click();
   await expect(app.dialog()).toContainText("estimate");
-  await app.dialog().getByRole("button", { name: "negated" }).click();
+  await app.dialog().getByRole("button", { name: "model/negate" }).click();
   await expect(app.heading()).toHaveText("negated");
 });
 

@@ -50,7 +50,7 @@ test("without the editor a link is drawn, and the editor can be fetched again", 
   await page.route("**/editor.js", (route) => route.abort());
   await page.goto(linkTo(app, MODULE));
   await expect(page.getByRole("alert")).toContainText("The editor could not be loaded");
-  await app.search("total", "1 match");
+  await app.search("total", "1 found");
   await app.open("other.hlo", MODULE.replace("demo", "other"));
   await page.unrouteAll();
   await app.button("Try again").click();

@@ -39,12 +39,12 @@ test("in one file, names stay text, other scripts are refused, and a reload show
   app,
 }) => {
   const path = test.info().outputPath("graph.html");
-  await app.open(`${HOSTILE}.json`, JSON.stringify({ edges: [[HOSTILE, "b"]] }));
+  await app.open("<script><!--.json", JSON.stringify({ edges: [[HOSTILE, "b"]] }));
   await saveOneFile(app, path);
   const reader = new App(await app.page.context().newPage(), pathToFileURL(path).href);
   app.allowedOrigins.push("null");
   await reader.page.goto(reader.address);
-  await expect(reader.page).toHaveTitle(`${HOSTILE}.json · graphloupe`);
+  await expect(reader.page).toHaveTitle("<script><!--.json · graphloupe");
   await expect(reader.source()).toContainText(HOSTILE);
   await expect(reader.page.addScriptTag({ content: "document.title = 'ran'" })).rejects.toThrow(
     /Content.Security.Policy/,

@@ -52,9 +52,9 @@ test("a text that kills the worker stays in the editor, where it can be mended",
   await app.reaches("ready");
   await expect(app.status()).toContainText("no errors");
 
-  await page.keyboard.type("l");
+  await page.keyboard.insertText(" fatal");
   await app.reaches("error");
-  await expect(app.source()).toContainText("// fatal");
+  await expect(app.source()).toContainText("// fata fatal");
 });
 
 test("a page whose site has been updated asks for a reload, and takes no other build's worker", async ({

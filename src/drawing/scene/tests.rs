@@ -150,6 +150,15 @@ fn a_cropped_picture_says_so_and_leaves_out_what_is_far() {
 }
 
 #[test]
+fn an_edit_that_shifts_every_stretch_keeps_the_zoom() {
+    let [old, new] = [3000, 3016].map(|length| scene_of(&chain_through([""], length), &Folding::default()));
+    let mut viewer = viewer_of(&old);
+    viewer.camera.zoom = 1.7;
+    viewer.follow(&old, &new, None);
+    assert_eq!(viewer.camera.zoom, 1.7);
+}
+
+#[test]
 fn an_edit_above_the_selection_does_not_move_it() {
     let [old, new] = ["a; b: a", "z; a: z; b: a"].map(|sketch| scene_of(sketch, &Folding::default()));
     let mut viewer = viewer_of(&old);

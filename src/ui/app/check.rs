@@ -74,7 +74,8 @@ impl App {
         self.edits.uncovered.set(None);
         self.check.is_pending.set(true);
         self.check.ticket.set_value(None);
-        let pause = (self.editor().length().saturating_sub(LARGE_TEXT) / 20_000).clamp(PAUSE_MS, 800);
+        // Storing a large text would slow its check, so that goes first.
+        let pause = (self.editor().length().saturating_sub(LARGE_TEXT) / 10_000).clamp(PAUSE_MS, 1500);
         self.check.saving.set(pause, move || self.save_edits());
         self.check_soon();
     }

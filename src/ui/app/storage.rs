@@ -6,7 +6,11 @@ use web_sys::Blob;
 
 use super::App;
 use crate::ui::browser::drafts::{self, Content, Draft};
+use crate::ui::browser::timer::pause;
 use crate::ui::browser::{files, history, is_one_file};
+
+/// Bytes of a file that a browser reads in a millisecond, roughly.
+const READ_PER_MS: f64 = 300_000.0;
 
 /// How many of the edits have been stored.
 #[derive(Clone, Copy, Default)]
@@ -15,6 +19,10 @@ pub struct SavedEdits(StoredValue<u32>);
 impl App {
     pub(super) async fn keep_original(self, draft: Draft, content: Content) {
         let Some(size) = content.original.as_ref().map(Blob::size).filter(|&size| size > 0.0) else { return };
+        // Two readings at once would each take longer, and the worker's is the one that the user waits for.
+        if size > READ_PER_MS {
+            pause((size / READ_PER_MS) as u64).await;
+        }
         let content = Content {
             original: self.take_in(content.original, self.file.original).await,
             baseline: self.take_in(content.baseline, self.file.baseline).await,

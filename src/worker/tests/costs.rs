@@ -128,6 +128,8 @@ fn a_saved_model_is_counted_for_one_example_with_its_weights() {
     let mut server = Server::of(program("keras.pb"));
     server.ask(Navigate(Move::Start));
     assert_eq!(server.figure(Measure::Flops).extent, "one example on one device");
+    let inputs = server.listed(RowList::GraphInputs);
+    assert!(inputs.iter().any(|row| row.contains("/kernel")) && !inputs.concat().contains("resource"), "{inputs:?}");
     assert!(
         server.listed(RowList::Largest).iter().any(|row| row.contains("embeddings")),
         "{:?}",

@@ -43,7 +43,14 @@ impl Viewer {
         let held = watched.into_iter().chain(central()).flat_map(|item| old.view.lineage(item));
         let mut anchors = self.anchor.into_iter().chain(held.map(|item| (item, old.handle(item).centre())));
         let Some((before, after, at)) = anchors.find_map(|(item, at)| Some((item, again(item)?, at))) else {
-            return self.start(new, selected);
+            // Stretches are known by their ends, which a small edit can move. The picture is then much the same.
+            let is_alike = |old: f64, new: f64| old.max(new) < 1.5 * old.min(new);
+            if !is_alike(old.size.height, new.size.height) || !is_alike(old.size.width, new.size.width) {
+                return self.start(new, selected);
+            }
+            *self = Self { screen: self.screen, camera: self.camera, ..Self::default() };
+            self.camera.confine(new.size, self.screen);
+            return self.select(new, selected);
         };
 
         let (was_toggled, had_selection) = (self.anchor.is_some(), self.selected.is_some());

@@ -124,6 +124,9 @@ impl Parser<'_> {
         let start = self.start();
         let marker = (self.word() == "ENTRY").then(|| self.bump());
         let mut computation = Computation::default();
+        if marker.is_some() && entry.is_none() {
+            computation.instructions.reserve(lines_worth_room(&self.text[start as usize..]));
+        }
         if let Err(error) = self.computation_header(&mut computation) {
             let line = self.text[start as usize..].lines().next().unwrap_or_default();
             if let Some(ellipsis) = self.ellipsis_in(Span::of_slice(line, self.text)) {
@@ -227,4 +230,11 @@ impl Parser<'_> {
             self.diagnostics.push(error.node(caller.text(self.text)));
         }
     }
+}
+
+/// The entry is usually the last computation and by far the longest, and growing its tables would copy them often.
+fn lines_worth_room(rest: &str) -> usize {
+    const SHORT_LINE: usize = 64;
+    const MOST: usize = 400_000;
+    memchr::memchr_iter(b'\n', rest.as_bytes()).count().min(rest.len() / SHORT_LINE).min(MOST)
 }

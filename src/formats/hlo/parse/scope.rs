@@ -26,7 +26,8 @@ pub struct Scope<'a> {
 
 impl Scope<'_> {
     pub fn new(computation: Computation) -> Self {
-        Self { has_lost_names: computation.is_damaged, computation, ..Self::default() }
+        let names = FxHashMap::with_capacity_and_hasher(computation.instructions.capacity(), Default::default());
+        Self { has_lost_names: computation.is_damaged, names, computation, ..Self::default() }
     }
 
     /// For instructions that stand in no computation.
