@@ -28,7 +28,7 @@ def show(
     select: str | None = None,
     search: str | None = None,
 ) -> None:
-    """Draws the graph: inline in a notebook, where it adds about 4 MB to the saved file, and otherwise in the browser.
+    """Draws the graph: inline in a notebook, where it adds about 3.5 MB to the saved file, and otherwise in the browser.
 
     `profile` is the folder that `jax.profiler.trace` wrote, or a profile or buffer assignment. `earlier` is a graph to
     compare with. `select` names a node to open on, and `search` is a query.

@@ -32,7 +32,8 @@ test("when the worker dies, a new one takes over with the edits, the selection a
   await page.keyboard.type('"device": "/cpu:7",');
   await expect(app.inspector()).toContainText("/cpu:7");
 
-  for (const worker of page.workers()) await worker.evaluate(() => setTimeout(() => reportError(new Error("died"))));
+  // A worker may have been ended before it can answer.
+  await Promise.allSettled(page.workers().map((worker) => worker.evaluate(() => reportError(new Error("died")))));
   await expect(notice(page)).toContainText("stopped, perhaps for lack of memory");
   await app.reaches("ready");
   await expect(app.heading()).toHaveText("x");
@@ -65,7 +66,8 @@ test("a page whose site has been updated asks for a reload, and takes no other b
     (name) => !["index.html", "offline.js", "samples"].includes(name),
   );
   expect([program, others]).toEqual([expect.stringMatching(/^app-\d+$/), []]);
-  expect(page.workers().map((worker) => worker.url())).toContain(`${app.address}${program}/start_worker.js`);
+  const workers = () => page.workers().map((worker) => worker.url());
+  await expect.poll(workers).toContain(`${app.address}${program}/start_worker.js`);
 
   await page.context().route("**/worker_bg.wasm", (route) => route.fulfill({ status: 404 }));
   await page.reload();
