@@ -174,6 +174,7 @@ impl<'a> Lexer<'a> {
     }
 
     /// Returns whether it skipped anything.
+    #[inline(always)]
     fn skip_while(&mut self, wanted: impl Fn(u8) -> bool) -> bool {
         let length = self.rest().iter().take_while(|&&byte| wanted(byte)).count();
         self.position += length;
@@ -224,8 +225,17 @@ pub fn is_gap(text: &str) -> bool {
     text.starts_with("...") || text.starts_with('…')
 }
 
+#[inline]
 pub fn is_word_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'-')
+    static IS_WORD_BYTE: [bool; 256] = {
+        let (mut table, mut byte) = ([false; 256], 0_u8);
+        while byte.is_ascii() {
+            table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'-');
+            byte += 1;
+        }
+        table
+    };
+    IS_WORD_BYTE[usize::from(byte)]
 }
 
 pub fn is_type_name(word: &str) -> bool {

@@ -1,5 +1,7 @@
 //! Every opcode, with the operands and attributes that it takes.
 
+use std::sync::OnceLock;
+
 use crate::graph::OpKind;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -177,8 +179,12 @@ impl Op {
 
     /// The attributes that this op takes besides those that all do, and whether each is required.
     pub fn attributes(self) -> impl Iterator<Item = (&'static str, bool)> + Clone {
-        let words = self.attribute_lists().iter().flat_map(|list| list.split_ascii_whitespace());
-        words.map(|word| word.strip_suffix('!').map_or((word, false), |name| (name, true)))
+        static SPLIT: [OnceLock<Vec<(&str, bool)>>; Op::NAMES.len()] = [const { OnceLock::new() }; _];
+        let split = || {
+            let words = self.attribute_lists().iter().flat_map(|list| list.split_ascii_whitespace());
+            words.map(|word| word.strip_suffix('!').map_or((word, false), |name| (name, true))).collect()
+        };
+        SPLIT[self as usize].get_or_init(split).iter().copied()
     }
 
     /// Whether any op has an attribute of this name.

@@ -17,12 +17,13 @@ pub fn origins(module: &HloModule, text: &str) -> Origins {
     let mut inline = FxHashMap::default();
     for (position, computation) in module.computations.iter().enumerate() {
         for (instruction, node) in computation.instructions.iter().zip((0..).map(NodeId)) {
-            let (mut file, mut line, mut stack) = ("", 0, None);
-            for (key, value) in metadata(instruction, text) {
+            let in_table = |id: &str| id.parse().ok().and_then(|id| *row(&tabled, id)?);
+            let (mut file, mut line, mut stack) = ("", 0, last_frame_id(instruction, text).and_then(in_table));
+            for (key, value) in stack.is_none().then(|| metadata(instruction, text)).into_iter().flatten() {
                 match key {
                     "source_file" => file = value,
                     "source_line" => line = value.parse().unwrap_or(0),
-                    "stack_frame_id" => stack = value.parse().ok().and_then(|id| *row(&tabled, id)?),
+                    "stack_frame_id" => stack = in_table(value),
                     _ => {}
                 }
             }
@@ -34,6 +35,13 @@ pub fn origins(module: &HloModule, text: &str) -> Origins {
         }
     }
     origins
+}
+
+/// XLA writes it at the end of the metadata, which then need not be read again.
+fn last_frame_id<'a>(instruction: &Instruction, text: &'a str) -> Option<&'a str> {
+    let fields = instruction.attributes.get("metadata")?.span.text(text).strip_suffix('}')?;
+    let before = fields.trim_end_matches(|c: char| c.is_ascii_digit());
+    before.ends_with(" stack_frame_id=").then(|| &fields[before.len()..])
 }
 
 /// Writes each instruction's own Python line into its metadata, as older JAX did, and drops the tables of all stacks.

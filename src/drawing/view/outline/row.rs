@@ -29,9 +29,9 @@ impl<'a> MemberRow<'a> {
         members.sort_by_cached_key(|member| member.nodes().iter().map(|&node| open.order.position(node)).max());
         let links = links_between(open, &members);
         let positions = depth_first_positions(members.len(), &links);
-        let mut placed: Vec<(usize, OutlineMember)> = positions.iter().copied().zip(members).collect();
-        placed.sort_unstable_by_key(|(position, _)| *position);
-        let mut row = Self { open, depth, members: placed.into_iter().map(|(_, member)| member).collect(), links };
+        let mut placed: Vec<Option<OutlineMember>> = positions.iter().map(|_| None).collect();
+        positions.iter().zip(members).for_each(|(&position, member)| placed[position] = Some(member));
+        let mut row = Self { open, depth, members: placed.into_iter().flatten().collect(), links };
         row.move_links(&positions);
         row
     }
@@ -48,6 +48,9 @@ impl<'a> MemberRow<'a> {
         let count = self.members.len();
         let mut stretches =
             stretches.into_iter().filter(|stretch| (2..count).contains(&stretch.range.len())).peekable();
+        if stretches.peek().is_none() {
+            return;
+        }
         let mut rest = std::mem::take(&mut self.members).into_iter();
         let mut positions = Vec::with_capacity(count);
         while positions.len() < count {
