@@ -116,3 +116,16 @@ fn a_run_that_is_open_stays_open_through_edits() {
     server.type_text(&chain(9));
     assert_eq!(open_key(server.view_after(Move::Stay).unwrap()).as_deref(), Some(key));
 }
+
+#[test]
+fn a_loop_around_another_goes_by_its_own_scope_and_says_its_pass() {
+    let module = r#"HloModule m
+        more { c = f32[4] parameter(0) ROOT yes = pred[] constant(true) }
+        layer { h = f32[4] parameter(0) ROOT t = f32[4] tanh(h) }
+        batch { b = f32[4] parameter(0) ROOT inner = f32[4] while(b), condition=more, body=layer,
+          metadata={op_name="jit(f)/jvp(batches)/while/body/layers/while"} }
+        ENTRY main { x = f32[4] parameter(0) ROOT outer = f32[4] while(x), condition=more, body=batch,
+          metadata={op_name="jit(f)/jvp(batches)/while"} }"#;
+    let boxes = outline(&Server::of(module).view_after(Move::Start).unwrap());
+    assert!(boxes.contains("batches ×? | forward · outer"), "{boxes}");
+}

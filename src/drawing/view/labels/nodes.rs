@@ -19,7 +19,7 @@ const MAX_NOTE_LENGTH: usize = 30;
 pub fn of_node<'a>(open: &OpenGraph<'a>, node: NodeId, level: &OutlineLevel) -> ItemLabel<'a> {
     let name = tail(within(level.scope, open.name(node)), MAX_NAME_LENGTH);
     if let Some(known) = open.flow.loop_at(open.at(node)) {
-        return of_loop(open, node, known, &name);
+        return of_loop(open, node, known, &name, level);
     }
     let role = open.state.part(node).filter(|part| matches!(part, StatePart::Value(..) | StatePart::Access(_)));
     match (open.label(node), role.map(|part| part.role().name())) {
@@ -122,12 +122,13 @@ fn placed<'a>(open: &OpenGraph, node: NodeId, level: &OutlineLevel, name: Cow<'a
 }
 
 /// `layers ×12`, over `while.3 · 1 carried, 16 sliced`.
-fn of_loop<'a>(open: &OpenGraph<'a>, node: NodeId, known: &Loop, name: &str) -> ItemLabel<'a> {
+fn of_loop<'a>(open: &OpenGraph<'a>, node: NodeId, known: &Loop, name: &str, level: &OutlineLevel) -> ItemLabel<'a> {
     let title = work::of_body(open.flow, open.at(node), known).unwrap_or(short_op(open.op(node)));
     let count = |role| known.roles.iter().filter(|&&own| own == role).count();
     let roles = [StateRole::Carried, StateRole::Sliced, StateRole::Stacked].into_iter().filter(|&role| count(role) > 0);
     let roles: Vec<String> = roles.map(|role| format!("{} {}", grouped(count(role)), role.name())).collect();
-    let parts = [name, &roles.join(", ")];
+    let phase = Phase::of(&open.model.names[open.graph[node].scope]).filter(|_| Phase::of(level.scope).is_none());
+    let parts = [phase.map_or("", Phase::name), name, &roles.join(", ")];
     ItemLabel {
         title: tail(title, MAX_TITLE_LENGTH),
         note: format!(" ×{}", work::trips(known)),

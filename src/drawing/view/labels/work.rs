@@ -56,10 +56,13 @@ pub fn of_stretch(flow: ValueFlow, nodes: impl Iterator<Item = NodeRef>) -> Stri
     listed.join(", ") + if ops.len() > 2 { ", …" } else { "" }
 }
 
-/// The scope, inside the loop's own, that most of a body's work lies in.
+/// The scope, inside the loop's own, that most of a body's work lies in. That of an inner loop would be read
+/// with the wrong count, so a loop around another goes by its own scope.
 pub fn of_body<'a>(flow: ValueFlow<'a>, at: NodeRef, known: &Loop) -> Option<&'a str> {
     let model = flow.model();
-    let outer: Vec<&str> = jax::own_parts(&model.names[model.node(at).scope]).collect();
+    let scope = &model.names[model.node(at).scope];
+    let outer: Vec<&str> = jax::own_parts(scope).collect();
+    let own_name = scope.split('/').filter(|part| !jax::is_jitted(part)).flat_map(jax::own_parts).next_back();
     let (mut pending, mut looked_at) = (vec![model[at.graph].calls(at.node)[known.body.call].callee], 0);
     let (mut weights, mut total) = (FxHashMap::<&str, u64>::default(), 0);
     while let Some(graph) = pending.pop() {
@@ -71,7 +74,8 @@ pub fn of_body<'a>(flow: ValueFlow<'a>, at: NodeRef, known: &Loop) -> Option<&'a
                 pending.extend(model[graph].calls(node).iter().map(|call| call.callee));
             } else if flow.principal(NodeRef { graph, node }).kind != OpKind::Movement {
                 total += u64::from(weight as u32);
-                parts.next().into_iter().for_each(|part| *weights.entry(part).or_default() += u64::from(weight as u32));
+                let part = if own.forwarding == Some(Forwarding::Loop) { own_name } else { parts.next() };
+                part.into_iter().for_each(|part| *weights.entry(part).or_default() += u64::from(weight as u32));
             }
         }
     }
