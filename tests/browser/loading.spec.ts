@@ -26,9 +26,9 @@ async function firstVisit(page: Page, app: App, link: string, parts: string[]) {
 
 // Gzipped bytes of a release build. Raise one only for something that the first picture needs.
 for (const [name, file, part, budget] of [
-  ["HLO", program("step.hlo"), "hlo", 1_480_000],
-  ["StableHLO", program("remat.mlir"), "stablehlo", 1_460_000],
-  ["a GraphDef", sample("convnet.json"), "tensorflow", 1_530_000],
+  ["HLO", program("step.hlo"), "hlo", 1_520_000],
+  ["StableHLO", program("remat.mlir"), "stablehlo", 1_500_000],
+  ["a GraphDef", sample("convnet.json"), "tensorflow", 1_570_000],
 ] as const) {
   test(`${name} is drawn without the editor and the other formats, within its budget`, async ({ app, page }) => {
     test.skip(!process.env.RELEASE, "what is inlined, and so where the parts begin, differs in other builds");

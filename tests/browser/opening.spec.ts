@@ -13,6 +13,18 @@ test("the content decides the format, gzipped or not", async ({ app }) => {
   await expect(app.status()).toHaveText("Graph JSON · 2 nodes · no errors");
 });
 
+test("UTF-16 and stray bytes are read, though the build drops the decoder's other tables", async ({ app }) => {
+  const text = Buffer.from(`\ufeff// é变😀\n${MODULE}`, "utf16le");
+  for (const [name, file, comment] of [
+    ["little.hlo", text, "// é变😀"],
+    ["big.hlo", Buffer.from(text).swap16(), "// é变😀"],
+    ["stray.hlo", Buffer.from(`// é!\n${MODULE}`, "latin1"), "// \ufffd!"],
+  ] as const) {
+    await app.open(name, file);
+    await expect(app.source()).toContainText(comment);
+  }
+});
+
 test("a dropped file opens", async ({ app, page }) => {
   const dataTransfer = await page.evaluateHandle((text) => {
     const data = new DataTransfer();
