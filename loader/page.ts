@@ -17,7 +17,7 @@ function prefetch(name: string): void {
 function settled(): Promise<void> {
   return new Promise((resolve) => {
     const look = (): void => {
-      if (document.body.dataset.state === "busy" && !document.querySelector("[role=alert]")) setTimeout(look, 20);
+      if (document.body.dataset.state === "busy" && !document.querySelector(".notice")) setTimeout(look, 20);
       else resolve();
     };
     setTimeout(look);

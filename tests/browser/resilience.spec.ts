@@ -3,7 +3,7 @@ import type { Page } from "@playwright/test";
 import { GRAPH_DEF, MODULE } from "./graphs";
 import { App, commandLine, expect, SITE, test } from "./support";
 
-const notice = (page: Page) => page.getByRole("alert");
+const notice = (page: Page) => page.locator(".notice[role=alert]");
 
 /** Makes every worker die as it reads a file with this word, as one does when its memory runs out. */
 const dieOn = (page: Page, word: string) =>
