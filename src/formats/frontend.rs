@@ -1,5 +1,6 @@
 //! How a format recognises and opens its files.
 
+use std::any::Any;
 use std::rc::Rc;
 
 use super::embedding::Embedding;
@@ -23,6 +24,11 @@ pub trait Frontend {
     }
 
     fn parse(&self, text: &str, options: &Options) -> ParseResult;
+
+    /// Gives what [`Self::parse`] does, but may reuse the [`ParsedFile`](super::ParsedFile) from before an edit.
+    fn parse_edited(&self, text: &str, options: &Options, _earlier: &dyn Any, _earlier_text: &str) -> ParseResult {
+        self.parse(text, options)
+    }
 
     /// How its modules are found inside logs, messages and programs. Any text format is found in a Markdown fence.
     fn embedding(&self) -> Option<&dyn Embedding> {

@@ -25,6 +25,13 @@ pub struct Options {
     pub baseline_measurements: Arc<Measurements>,
 }
 
+impl Options {
+    /// For another graph, which the side files do not describe.
+    pub fn without_side_files(self) -> Self {
+        Self { measurements: Arc::default(), baseline_measurements: Arc::default(), ..self }
+    }
+}
+
 fn is_of_first_release() -> bool {
     true
 }

@@ -1,5 +1,7 @@
 //! What a frontend gives back for one file.
 
+use std::any::Any;
+
 use serde::{Deserialize, Serialize};
 
 use super::measurements::Assignment;
@@ -21,7 +23,7 @@ pub struct ParseResult {
 }
 
 /// What only the frontend knows of a file, answered on request from its own tables. `text` is the text that it read.
-pub trait ParsedFile {
+pub trait ParsedFile: Any {
     fn format(&self) -> Format;
 
     /// A node's attributes, written for people.

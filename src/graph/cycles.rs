@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Graph, Names, NodeId, Order, Use, Users};
 use crate::source::wording::{counted, grouped};
-use crate::source::{Diagnostic, codes};
+use crate::source::{CompactSort, Diagnostic, codes};
 
 /// Edges that a search for shorter cycles may visit, per graph, once each knot has had its first search.
 const SEARCH_BUDGET: usize = 5_000_000;
@@ -66,7 +66,7 @@ pub fn shortest_cycles(graph: &Graph) -> Vec<Vec<Use>> {
         let first = (0..cycle.len()).min_by_key(|&index| cycle[index].user);
         cycle.rotate_left(first.unwrap_or(0));
     }
-    cycles.sort_by_key(|cycle| cycle[0].user);
+    cycles.compact_sort_by_key(|cycle| cycle[0].user);
     cycles
 }
 

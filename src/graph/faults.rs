@@ -1,5 +1,5 @@
 use super::{Graph, NodeId, Typing};
-use crate::source::{Diagnostic, Severity, Span, codes};
+use crate::source::{CompactSort, Diagnostic, Severity, Span, codes};
 
 /// Which nodes and edges of one graph the errors and warnings point at. It follows from spans alone, so a
 /// reader marks the drawing just by labelling the source well.
@@ -21,7 +21,7 @@ impl Faults {
             let at_fault = diagnostic.labels.iter().filter(|label| label.primary || diagnostic.code == codes::CYCLE);
             marks.extend(at_fault.map(|label| (label.span, diagnostic.severity, label.primary)));
         }
-        marks.sort_unstable();
+        marks.compact_sort();
         let inside = |span: Span| {
             let first = marks.partition_point(|(mark, ..)| mark.start < span.start);
             marks[first..].iter().take_while(move |(mark, ..)| mark.start < span.end)

@@ -36,6 +36,13 @@ impl Names {
         })
     }
 
+    /// Makes room for strings of these lengths, and for as many again, such as their scopes.
+    pub fn reserve(&mut self, lengths: impl ExactSizeIterator<Item = usize>) {
+        self.bounds.reserve(2 * lengths.len());
+        self.symbols.reserve(lengths.len());
+        self.text.reserve(2 * lengths.sum::<usize>());
+    }
+
     pub fn find(&self, text: &str) -> Option<Symbol> {
         self.search(text).ok()
     }

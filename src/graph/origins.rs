@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::NodeRef;
+use crate::source::CompactSort;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct StackFrame {
@@ -117,7 +118,7 @@ impl Origins {
         let mut lines: Vec<_> = own.frames.iter().map(|&frame| (frame, 0)).collect();
         nodes.filter_map(|node| own.of(node)).for_each(|line| lines[line as usize].1 += 1);
         lines.retain(|&(_, count)| count > 0);
-        lines.sort_by_key(|&(frame, count)| (frame.is_library(), std::cmp::Reverse(count)));
+        lines.compact_sort_by_key(|&(frame, count)| (frame.is_library(), std::cmp::Reverse(count)));
         lines
     }
 

@@ -141,6 +141,12 @@ impl Graph {
         Self { name, name_span, ..Self::default() }
     }
 
+    pub fn reserve(&mut self, nodes: usize, inputs: usize) {
+        self.nodes.reserve(nodes);
+        self.ends.reserve(nodes);
+        self.inputs.reserve(inputs);
+    }
+
     /// Adds the next node. Its inputs may name nodes that are added later.
     pub fn push(
         &mut self,

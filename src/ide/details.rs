@@ -12,7 +12,7 @@ use crate::graph::{
     CallFrame, CallSite, Graph, GraphIndex, Input, InputKind, Model, NodeId, NodePath, NodeRef, OpKind,
 };
 use crate::source::wording::{byte_size, counted, grouped, in_units};
-use crate::source::{Diagnostic, Severity};
+use crate::source::{CompactSort, Diagnostic, Severity};
 
 const MAX_OPS_NAMED: usize = 8;
 const TYPE_ROOM: usize = 240;
@@ -121,7 +121,7 @@ impl NodeDetails {
         let faults = document.diagnostics.iter().filter(is_here).take(MAX_LISTED);
         let users = index.users.of(node).chunk_by(|a, b| a.user == b.user).map(|edges| edges[0].user);
         let mut stack: Vec<_> = document.origins().stack(at).collect();
-        stack.sort_by_key(|frame| frame.is_library());
+        stack.compact_sort_by_key(|frame| frame.is_library());
         // Numbers that contradict each other have no true explanation.
         let has_error = faults.clone().any(Diagnostic::is_error);
         Self {

@@ -79,9 +79,10 @@ impl Workspace {
         }
     }
 
-    /// Where the open graph starts in the source.
+    /// Where the open graph is named in the source, if it is.
     pub fn graph_span(&self) -> Option<Span> {
-        Some(self.document.with_source()?.model[self.frame_behind(&[])?.id].name_span)
+        let span = self.document.with_source()?.model[self.frame_behind(&[])?.id].name_span;
+        (span != Span::default()).then_some(span)
     }
 
     /// Where the selected node is defined in the source.

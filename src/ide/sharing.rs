@@ -71,11 +71,7 @@ impl Workspace {
             };
             let header = Header {
                 name: format!("part of {name}"),
-                options: Options {
-                    measurements: Default::default(),
-                    baseline_measurements: Default::default(),
-                    ..self.document.options.clone()
-                },
+                options: self.document.options.clone().without_side_files(),
                 view_state: ViewState { selection: selected.clone(), ..ViewState::default() },
                 ..Header::default()
             };

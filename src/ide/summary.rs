@@ -38,10 +38,7 @@ impl GraphSummary {
         let users = LazyCell::new(|| Users::new(graph));
         let listed = |node: NodeId| {
             let (at, output, flow) = (open.typed(node).at, Output { node, port: 0 }, model.value_flow());
-            let ty = match open.type_of(output) {
-                ty if model.types.is_handle(ty) => flow.held_type(at, open.typing, &users),
-                ty => ty,
-            };
+            let ty = flow.value_type(open, node, || &users);
             let target = RowTarget::Neighbour(NodePath { calls: Vec::new(), node });
             let row = InspectorRow::of_node(model, at, "", model.describe(ty, 60), target);
             let is_passed_in =

@@ -3,7 +3,7 @@ use std::cmp::Reverse;
 use serde::{Deserialize, Serialize};
 
 use super::wording::grouped;
-use super::{Span, TextEdit, codes};
+use super::{CompactSort, Span, TextEdit, codes};
 
 /// A reader stops after this many faults, and no more are listed, so that a large file of nonsense costs no more than
 /// a small one.
@@ -89,7 +89,7 @@ impl Diagnostic {
         }
         let (limits, mut faults): (Vec<_>, Vec<_>) = found.drain(..).partition(|it| it.code == codes::LIMIT_EXCEEDED);
         let is_announced = limits.iter().any(|limit| limit.message.contains(&grouped(MAX_FAULTS)));
-        faults.sort_by_key(|fault| (Reverse(fault.severity), fault.span()));
+        faults.compact_sort_by_key(|fault| (Reverse(fault.severity), fault.span()));
         if let Some(first_dropped) = faults.get(MAX_FAULTS).filter(|_| !is_announced) {
             let message = format!("this file has more than {} diagnostics, which is the limit", grouped(MAX_FAULTS));
             let limit = Self::new(first_dropped.severity, codes::LIMIT_EXCEEDED, message);

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use unicode_width::UnicodeWidthStr;
 
 use super::wording::printable;
-use super::{Diagnostic, Label, Source, Span};
+use super::{CompactSort, Diagnostic, Label, Source, Span};
 
 /// A stretch of the drawing in one colour.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -87,7 +87,7 @@ pub fn gutter_width(source: &Source, diagnostic: &Diagnostic) -> usize {
 
 fn rows<'a>(source: &Source, diagnostic: &'a Diagnostic, width: usize) -> Vec<ExcerptRow<'a>> {
     let mut labels: Vec<_> = diagnostic.labels.iter().take(MAX_LABELS).collect();
-    labels.sort_by_key(|label| label.span);
+    labels.compact_sort_by_key(|label| label.span);
     let mut rows: Vec<ExcerptRow> = Vec::new();
     for label in labels {
         let line = source.position(label.span.start).line;

@@ -1,6 +1,6 @@
 //! Moves, removes and adds the items of a list in a text, each with its comments.
 
-use super::{Span, TextEdit, apply_edits};
+use super::{CompactSort, Span, TextEdit, apply_edits};
 
 /// A text whose items follow one another, perhaps with commas between them. Spans are given in source order.
 #[derive(Clone, Copy)]
@@ -28,7 +28,7 @@ struct ListItem {
 impl<'a> Listing<'a> {
     /// Puts item `order[n]` where item `n` is. `inner` are other edits, and those inside an item go along with it.
     pub fn permute(self, spans: &[Span], order: &[usize], mut inner: Vec<TextEdit>) -> Vec<TextEdit> {
-        inner.sort_by_key(|edit| edit.span);
+        inner.compact_sort_by_key(|edit| edit.span);
         let items = self.items(spans);
         let (mut edits, mut vacated) = (Vec::new(), Vec::new());
         for (slot, incoming) in items.iter().zip(order).map(|(slot, &from)| (slot, items[from])) {
@@ -49,7 +49,7 @@ impl<'a> Listing<'a> {
             before.last().is_some_and(|body| body.contains(edit.span))
         };
         edits.extend(inner.into_iter().filter(|edit| !has_moved(edit)));
-        edits.sort_by_key(|edit| edit.span);
+        edits.compact_sort_by_key(|edit| edit.span);
         edits
     }
 
@@ -91,7 +91,7 @@ impl<'a> Listing<'a> {
 
     /// The text of each item with its comments and with those of the `edits` that lie inside it, no longer indented.
     pub fn copy(self, spans: &[Span], mut edits: Vec<TextEdit>) -> Vec<String> {
-        edits.sort_by_key(|edit| edit.span);
+        edits.compact_sort_by_key(|edit| edit.span);
         let copy = |item: &ListItem| {
             let newline = ["\n", self.margin(item.body.start as usize).unwrap_or_default()].concat();
             self.edited(item.body, &edits).replace(&newline, "\n") + item.trailing_comment.text(self.text)

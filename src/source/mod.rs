@@ -8,14 +8,16 @@ pub mod interruption;
 pub mod json;
 mod listing;
 pub mod refusals;
+mod sorting;
 mod span;
 mod suggest;
 mod text;
 pub mod wording;
 
 pub use diagnostic::{Code, Diagnostic, Fix, Label, Severity};
-pub use edit::{TextEdit, apply_edits};
+pub use edit::{TextEdit, apply_edits, common_prefix, common_suffix};
 pub use listing::{Comments, Listing, indented};
+pub use sorting::CompactSort;
 pub use span::Span;
 pub use suggest::Suggester;
 pub use text::Source;

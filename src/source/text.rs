@@ -59,10 +59,6 @@ impl Source {
 
     /// As the editor counts: in UTF-16 units, with one for a line break however it is written.
     pub fn to_utf16(&self, offset: u32) -> u32 {
-        // A main graph starts there, and is drawn sooner without the index.
-        if offset == 0 {
-            return 0;
-        }
         self.length_before(offset).utf16 - self.index().crlfs.partition_point(|&start| start < offset) as u32
     }
 

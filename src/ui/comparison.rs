@@ -6,6 +6,7 @@ use leptos::task::spawn_local;
 use super::App;
 use super::app::End;
 use super::widgets::{IconButton, icons};
+use crate::source::CompactSort;
 use crate::source::wording::{byte_size, grouped};
 use crate::worker::protocol::folder::{DumpModule, Pass};
 use crate::worker::protocol::{ChangeCount, ChangeKind, Move};
@@ -67,7 +68,7 @@ fn Passes(pass: Memo<Option<(usize, usize)>>) -> impl IntoView {
         let folder = app.folder.read();
         let Some(folder) = folder.as_ref() else { return Vec::new() };
         let mut modules: Vec<_> = folder.contents.modules.iter().enumerate().collect();
-        modules.sort_by_key(|(_, module)| std::cmp::Reverse(folder.size_of(module)));
+        modules.compact_sort_by_key(|(_, module)| std::cmp::Reverse(folder.size_of(module)));
         let title = |module: &DumpModule| format!("{}, {}", module.name, byte_size(folder.size_of(module)));
         modules.into_iter().map(|(index, module)| (index, title(module))).collect::<Vec<_>>()
     });

@@ -36,7 +36,7 @@ fn Page() -> impl IntoView {
     provide_context(app);
     let is_dropping = intake::listen(app);
     app.follow_history();
-    spawn_local(app.watch());
+    app.follow_watched_file();
     spawn_local(async move { _ = app.warm_up().await });
 
     Effect::new(move || drop(document().body().map(|body| body.dataset().set("state", app.state()))));

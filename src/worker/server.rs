@@ -183,7 +183,7 @@ fn navigate(workspace: &mut Workspace, step: Move, to_send: &mut Vec<u8>) -> Opt
     let (navigation, view) = workspace.navigate(step)?;
     *to_send = encoded(view);
     let in_editor = |span: Option<_>| Some(EditorRange::new(workspace.source()?, span?));
-    let graph_start = in_editor(workspace.graph_span()).map(|range| range.from);
+    let graph_start = in_editor(workspace.graph_span()).map_or(0, |range| range.from);
     Some(NavigationResponse { navigation, definition: in_editor(workspace.selection_span()), graph_start })
 }
 

@@ -152,7 +152,7 @@ fn arguments(document: &Document, root: &CallPath) -> FxHashMap<NodeRef, Argumen
         let (at, output) = (frame.typed(node).at, Output { node, port: 0 });
         let (value, own) = (Value::new(callers.clone(), frame.id, output), frame.type_of(output));
         let source = if model.types.is_handle(own) { flow.source(value.clone()).node() } else { at };
-        let ty = if model.types.is_handle(own) { flow.held_type(at, frame.typing, &users) } else { own };
+        let ty = flow.value_type(frame, node, || &users);
         let bytes = match document.storage(CallFrame::root(model, source.graph).typed(source.node)) {
             Storage::Variable(bytes) if model.node(at).kind == OpKind::Input || source == at => bytes,
             _ if model.node(at).kind == OpKind::Input => document.sizes().of(ty),

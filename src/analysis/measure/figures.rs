@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::costs::{Costs, Gaps, Measure};
+use super::memory::other_spaces;
 use super::times::microseconds;
 use crate::formats::measurements::{AllocationKind, Assignment};
 use crate::formats::{Devices, Document};
@@ -126,18 +127,14 @@ impl Costs {
 
     fn assigned(&self, document: &Document) -> Option<Figure> {
         let assignment = self.assignment(document)?;
-        let mut spaces: Vec<u32> =
-            assignment.allocations.iter().map(|it| it.space).filter(|&space| space > 0).collect();
-        spaces.sort_unstable();
-        spaces.dedup();
+        let spaces = other_spaces(assignment.allocations.iter().map(|it| it.space));
         let estimate = self.memory.as_ref().map(|memory| {
             format!(
                 "The shares of nodes, scopes and lines are those of our estimate, which is {}.",
                 byte_size(memory.peak())
             )
         });
-        let spaces =
-            spaces.into_iter().take(16).map(|space| space_note(space, assignment.bytes(|it| it.space == space)));
+        let spaces = spaces.into_iter().map(|space| space_note(space, assignment.bytes(|it| it.space == space)));
         Some(self.figure(
             document,
             Measure::Peak,

@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 use crate::analysis::diff::Merged;
 use crate::formats::{Attribute, Document};
 use crate::graph::{CallSite, GraphId, Model, Node, NodeRef, OpKind, Origins, Sizes, StackFrame, Type, TypeId, Typing};
+use crate::source::CompactSort;
 
 /// In the order of [`OpKind::ALL`].
 pub const KIND_NAMES: [&str; OpKind::ALL.len()] = [
@@ -190,6 +191,6 @@ pub fn tally<'v>(values: &mut dyn Iterator<Item = &'v str>) -> Vec<(&'v str, usi
     let mut counts: FxHashMap<&str, usize> = FxHashMap::default();
     values.for_each(|value| *counts.entry(value).or_default() += 1);
     let mut counts: Vec<_> = counts.into_iter().collect();
-    counts.sort_unstable_by_key(|&(value, count)| (std::cmp::Reverse(count), value));
+    counts.compact_sort_by_key(|&(value, count)| (std::cmp::Reverse(count), value));
     counts
 }

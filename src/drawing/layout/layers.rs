@@ -4,6 +4,7 @@
 
 use super::cycles::{DownEdge, Outlet};
 use super::union_find::UnionFind;
+use crate::source::CompactSort;
 
 /// A trunk is the chain of lanes that long edges from one outlet share. After this many lanes a new trunk starts, which
 /// bounds the bends of any one route.
@@ -55,7 +56,7 @@ impl Layers {
         let long = (0..).zip(edges).filter(|(_, edge)| length(edge) > 1);
         let mut long: Vec<_> =
             long.map(|(id, edge)| ((edge.upper, edge.outlet), ranks[edge.lower as usize], id)).collect();
-        long.sort_unstable();
+        long.compact_sort();
         for from_one_outlet in long.chunk_by(|a, b| a.0 == b.0) {
             let stops: Vec<u32> = from_one_outlet.iter().map(|&(.., edge)| edge).collect();
             let by_rank: Vec<_> =

@@ -2,6 +2,7 @@
 
 use super::parts::{Part, Pin};
 use super::{Layout, Point, Size, Spacing};
+use crate::source::CompactSort;
 
 const WIDTH_OVER_HEIGHT: f64 = 1.6;
 
@@ -65,7 +66,7 @@ fn merge(parts: &[Part], drawings: Vec<Layout>, corners: &[Point]) -> Layout {
 fn shelve(parts: &[Size], margin: f64) -> (Size, Vec<Point>) {
     let padded = |part: usize| Size { width: parts[part].width + margin, height: parts[part].height + margin };
     let mut tallest_first: Vec<usize> = (0..parts.len()).collect();
-    tallest_first.sort_by(|&a, &b| parts[b].height.total_cmp(&parts[a].height));
+    tallest_first.compact_sort_by(|&a, &b| parts[b].height.total_cmp(&parts[a].height));
 
     let width = row_width((0..parts.len()).map(padded));
     let mut free = vec![(Point::default(), Size { width, height: f64::INFINITY })];

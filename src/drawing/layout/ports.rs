@@ -3,6 +3,7 @@
 use super::Size;
 use super::csr::Csr;
 use super::layers::Layers;
+use crate::source::CompactSort;
 
 /// The distance between neighbouring ports, where the box is wide enough.
 const PITCH: f64 = 14.0;
@@ -36,7 +37,7 @@ pub fn attach(layers: &Layers, sizes: &[Size], xs: &[f64]) -> Vec<Ends> {
     for ((size, &centre), leaving) in sizes.iter().zip(xs).zip(leaving.iter()) {
         by_outlet.clear();
         by_outlet.extend(leaving);
-        by_outlet.sort_by_key(|&link: &u32| links[link as usize].outlet);
+        by_outlet.compact_sort_by_key(|&link: &u32| links[link as usize].outlet);
         let outlets: Vec<&[u32]> =
             by_outlet.chunk_by(|&a, &b| links[a as usize].outlet == links[b as usize].outlet).collect();
         ports.clear();
@@ -73,7 +74,7 @@ fn aim(centre: f64, targets: impl Iterator<Item = f64> + Clone) -> f64 {
 
 /// Moves ports from where they would like to be to distinct places on the box. The most central one moves least.
 fn spread(ports: &mut [Port], centre: f64, width: f64) {
-    ports.sort_by(|a, b| a.x.total_cmp(&b.x));
+    ports.compact_sort_by(|a, b| a.x.total_cmp(&b.x));
     let offset = |index: &usize| (ports[*index].x - centre).abs();
     let Some(first) = (0..ports.len()).min_by(|a, b| offset(a).total_cmp(&offset(b))) else { return };
     let spaces = (ports.len() - 1) as f64;

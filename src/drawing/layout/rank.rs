@@ -8,6 +8,7 @@ use super::cycles::{self, DownEdge};
 use super::effort::Effort;
 use super::parts::Pin;
 use super::solver::{self, Constraint};
+use crate::source::CompactSort;
 
 /// A fan of up to this many edges pulls with the full weight of each, and a larger one no harder in total.
 const FULL_FAN: usize = 4;
@@ -99,7 +100,7 @@ fn first_ranks(boxes: usize, uppers: &Csr, lowers: &Csr) -> Vec<i64> {
 
 fn without_empty_ranks(ranks: Vec<i64>) -> Vec<u32> {
     let mut used = ranks.clone();
-    used.sort_unstable();
+    used.compact_sort();
     used.dedup();
     ranks.iter().map(|rank| used.partition_point(|other| other < rank) as u32).collect()
 }

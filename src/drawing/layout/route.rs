@@ -8,6 +8,7 @@ use super::parts::Part;
 use super::ports::Ends;
 use super::rows::{self, Band};
 use super::{Arrow, Layout, Point, Size, Spacing};
+use crate::source::CompactSort;
 
 /// How far the outermost of a box's self-loops stands out.
 const LOOP_WIDTH: f64 = 18.0;
@@ -68,7 +69,7 @@ fn centres(layers: &Layers, sizes: &[Size], xs: &[f64], rows: &[Band]) -> Vec<Po
 fn add_self_loops(layout: &mut Layout, part: &Part) {
     let loops = part.arrows.iter().enumerate().filter(|(_, arrow)| arrow.from == arrow.to);
     let mut loops: Vec<_> = loops.map(|(id, arrow)| (arrow.from as usize, id)).collect();
-    loops.sort_unstable();
+    loops.compact_sort();
     for on_one_box in loops.chunk_by(|a, b| a.0 == b.0) {
         for (nth, &(owner, arrow)) in on_one_box.iter().enumerate() {
             let (Point { x, y }, size) = (layout.centres[owner], part.sizes[owner]);

@@ -6,6 +6,7 @@ use super::csr::Csr;
 use super::layers::Layers;
 use super::ports::Ends;
 use super::{Size, Spacing};
+use crate::source::CompactSort;
 
 /// The shares of a gap that a link runs upright, on leaving a rank and before reaching the next.
 const LEAD_OUT: f64 = 0.15;
@@ -59,7 +60,7 @@ fn tracks(layers: &Layers, links: &[u32], ends: &[Ends], shallow: f64) -> Vec<(u
         let span = |link: u32| [ends[link as usize].upper, ends[link as usize].lower].map(|x| direction * x);
         let first = tracks.len();
         tracks.extend(links.iter().filter(|&&link| span(link)[0] < span(link)[1]).map(|&link| (link, 0.0)));
-        tracks[first..].sort_by(|a, b| span(b.0).partial_cmp(&span(a.0)).unwrap_or(Ordering::Equal));
+        tracks[first..].compact_sort_by(|a, b| span(b.0).partial_cmp(&span(a.0)).unwrap_or(Ordering::Equal));
 
         let (mut track, mut ahead) = (0.0, None);
         for (link, own_track) in &mut tracks[first..] {

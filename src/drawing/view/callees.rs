@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Subject;
 use super::open_graph::OpenGraph;
 use crate::graph::{Call, CallFrame, CallSite, FrameGraph, GraphId, Model, OpKind};
-use crate::source::{Diagnostic, Severity};
+use crate::source::{CompactSort, Diagnostic, Severity};
 
 /// A count looks into no more graphs than this beyond the direct callees, which keeps a view's cost linear.
 const MAX_INDIRECT: usize = 256;
@@ -109,7 +109,7 @@ impl PrunedCallGraph {
 fn faults_by_graph(subject: Subject<'_>) -> Vec<Vec<&Diagnostic>> {
     let faults = subject.diagnostics.iter().filter(|diagnostic| diagnostic.severity > Severity::Note);
     let mut marks: Vec<_> = faults.filter_map(|fault| Some((fault.span()?.start, fault))).collect();
-    marks.sort_unstable_by_key(|mark| mark.0);
+    marks.compact_sort_by_key(|mark| mark.0);
     let of_graph = |id: GraphId| {
         let inside = subject.model[id].nodes().iter().flat_map(|node| {
             let first = marks.partition_point(|mark| mark.0 < node.span.start);

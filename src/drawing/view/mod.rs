@@ -37,13 +37,14 @@ pub use subject::Subject;
 pub use trace::{CallNames, Reach, Trace};
 
 use crate::graph::NodePath;
+use crate::source::CompactSort;
 use builder::ViewBuilder;
 
 /// The boxes and edges that show `subject` under `folding`.
 pub fn build(subject: Subject, folding: &Folding) -> View {
     let (mut view, _) = ViewBuilder::run(subject, folding, None);
     view.node_to_item.items = view.items.len();
-    view.node_to_item.callees.sort_unstable();
+    view.node_to_item.callees.compact_sort();
     if !folding.flat {
         thinning::thin(&mut view);
     }

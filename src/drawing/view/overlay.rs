@@ -7,6 +7,7 @@ use super::callees::PrunedCallGraph;
 use super::parts::{ItemId, NodeToItem, Placement};
 use crate::analysis::marking::{ClassId, Hue, Legend, LegendClass, Marking};
 use crate::graph::{CallSite, Model};
+use crate::source::CompactSort;
 
 /// How many callees the counts of one overlay may look into, beyond the direct ones.
 const MAX_INDIRECT: usize = 2_000_000;
@@ -89,7 +90,7 @@ impl NodeToItem {
         let classes = (0..).map(ItemId).zip(own.iter().copied()).chain(shares.iter().map(|s| (s.item, s.class)));
         let mut landmarks: Vec<_> =
             classes.filter_map(|(item, class)| Some((item, legend[counted(class)?].hue))).collect();
-        landmarks.sort_by_key(|landmark| landmark.0);
+        landmarks.compact_sort_by_key(|landmark| landmark.0);
         landmarks.dedup_by_key(|landmark| landmark.0);
         OverlayLayer { legend, landmarks, own, shares, portions: Vec::new() }
     }
@@ -132,7 +133,7 @@ fn add(shares: &mut Vec<Share>, share: Share) {
 }
 
 fn merged(mut shares: Vec<Share>) -> Vec<Share> {
-    shares.sort_unstable();
+    shares.compact_sort();
     let mut merged = Vec::new();
     shares.into_iter().for_each(|share| add(&mut merged, share));
     merged

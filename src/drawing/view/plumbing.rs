@@ -6,6 +6,7 @@
 use super::indexed_graph::IndexedGraph;
 use super::loop_state::StatePart;
 use crate::graph::{Forwarding, InputKind, NodeId, StateRole};
+use crate::source::CompactSort;
 
 /// Every so many nodes of a chain keep their box, so that following an edge through it takes a bounded time.
 const MAX_CHAIN: u8 = 8;
@@ -74,7 +75,7 @@ impl Plumbing {
                 None => self.presence[node.index()] = Presence::Boxed,
             }
         }
-        self.guests.sort_unstable();
+        self.guests.compact_sort();
         self.hosts = hosts;
     }
 

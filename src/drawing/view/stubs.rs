@@ -4,6 +4,7 @@ use super::open_graph::OpenGraph;
 use super::parts::{ItemLabel, identity};
 use super::{Fold, ItemId, ItemRole, View, ViewEdge, ViewItem};
 use crate::graph::{Flow, NodeId};
+use crate::source::CompactSort;
 use crate::source::wording::counted;
 
 /// Gives each box of a neighbourhood a stub for the inputs that are left out, and one for the users.
@@ -14,7 +15,7 @@ pub fn add_stubs(view: &mut View, open: &OpenGraph, boxes: &[Option<ItemId>]) {
         for (flow, noun) in [(Flow::Upstream, "input"), (Flow::Downstream, "user")] {
             let is_left_out = |other: &NodeId| !focus.is_shown[other.index()] && open.inlined(*other).is_none();
             let mut others: Vec<NodeId> = flow.neighbours(open.graph, &open.users, node).filter(is_left_out).collect();
-            others.sort_unstable();
+            others.compact_sort();
             others.dedup();
             if others.is_empty() {
                 continue;

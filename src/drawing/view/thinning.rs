@@ -4,6 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{ItemId, View, ViewEdge};
 use crate::graph::InputKind;
+use crate::source::CompactSort;
 use crate::source::wording::counted;
 
 /// A box with this many neighbours on one side is a hub.
@@ -22,7 +23,7 @@ type Pair = (ItemId, ItemId);
 pub fn thin(view: &mut View) {
     let pairs: Vec<Pair> = view.edges.iter().map(|edge| view.siblings(edge)).collect();
     let mut drawn: Vec<Pair> = pairs.clone();
-    drawn.sort_unstable();
+    drawn.compact_sort();
     drawn.dedup();
 
     let mut aside = FxHashSet::default();

@@ -27,7 +27,7 @@ use super::measurements::ModuleProfile;
 use super::{BinaryFile, Format, Frontend, Mesh, Options, ParseResult, ParsedFile, ShownText};
 use crate::graph::{Model, Origins, Sizes};
 use crate::source::wording::clipped;
-use crate::source::{Diagnostic, Source};
+use crate::source::{CompactSort, Diagnostic, Source};
 
 /// In characters. Messages quote names, which can be of any length.
 const MAX_MESSAGE_LENGTH: usize = 1000;
@@ -102,9 +102,14 @@ impl Document {
         self.diagnostics.iter().any(Diagnostic::is_error)
     }
 
-    fn from_shown(ShownText { text, frontend }: ShownText, options: &Options) -> Self {
+    fn from_shown(shown: ShownText, options: &Options) -> Self {
+        Self::parsed_by(shown, options, &|frontend, text| frontend.parse(text, options))
+    }
+
+    fn parsed_by(shown: ShownText, options: &Options, parse: &dyn Fn(&dyn Frontend, &str) -> ParseResult) -> Self {
+        let ShownText { text, frontend } = shown;
         let result = match recognise::frontend_for(&text, frontend.as_ref()) {
-            Some(frontend) => frontend.parse(&text, options),
+            Some(frontend) => parse(&*frontend, &text),
             None => ParseResult::failure(foreign::explain(&text)),
         };
         Self::new(result, Body::Text(Source::new(text), frontend), options)
@@ -115,7 +120,7 @@ impl Document {
         for diagnostic in diagnostics.iter_mut().filter(|diagnostic| diagnostic.message.len() > MAX_MESSAGE_LENGTH) {
             diagnostic.message = clipped(&diagnostic.message, MAX_MESSAGE_LENGTH).into();
         }
-        diagnostics.sort_by_key(|diagnostic| diagnostic.span().map(|span| span.start));
+        diagnostics.compact_sort_by_key(|diagnostic| diagnostic.span().map(|span| span.start));
         Self {
             format: parsed.format(),
             model,
@@ -163,12 +168,13 @@ impl WithSource<'_> {
         let frontend = if let Body::Text(_, frontend) = &self.body { frontend.clone() } else { None };
         let (contents, byte_order_mark) = (self.contents.clone(), self.byte_order_mark);
         let debug_info = self.debug_info.clone();
+        let parse = |it: &dyn Frontend, text: &str| it.parse_edited(text, options, &*self.parsed, self.source.text());
         Document {
             contents,
             byte_order_mark,
             debug_info,
             own_profile: self.own_profile.clone(),
-            ..Document::from_shown(ShownText { text, frontend }, options)
+            ..Document::parsed_by(ShownText { text, frontend }, options, &parse)
         }
     }
 }

@@ -55,6 +55,9 @@ impl<'a> Lowering<'a> {
             name => Cow::from(name),
         };
         let mut graph = Graph::new(self.model.names.intern(&name), computation.name.0);
+        let instructions = computation.instructions.iter();
+        graph.reserve(instructions.len(), 2 * instructions.len());
+        self.model.names.reserve(instructions.map(|instruction| instruction.name.0.range().len()));
         graph.is_scheduled = self.module.attributes.flag("is_scheduled");
         graph.results.extend(computation.root().map(|_| NodeId(computation.root as u32)));
         graph.returns = vec![graph.results.first().map(|&node| Output { node, port: 0 })];

@@ -29,13 +29,16 @@ mod tests;
 mod tiling;
 mod verify;
 
+use std::any::Any;
 use std::rc::Rc;
 
 pub use proto::HloProtos;
 use proto::PrintedProto;
+use syntax::HloModule;
 
 use crate::formats::embedding::Embedding;
 use crate::formats::{Frontend, Options, ParseResult};
+use crate::source::Diagnostic;
 
 /// The release whose grammar and rules we follow.
 const XLA_VERSION: &str = "the XLA of TensorFlow 2.22";
@@ -54,6 +57,10 @@ impl Frontend for Hlo {
     fn parse(&self, text: &str, options: &Options) -> ParseResult {
         read(text, options)
     }
+
+    fn parse_edited(&self, text: &str, options: &Options, earlier: &dyn Any, earlier_text: &str) -> ParseResult {
+        check(parse::parse(text, earlier.downcast_ref().zip(Some(earlier_text))), text, options, None)
+    }
 }
 
 fn read(text: &str, options: &Options) -> ParseResult {
@@ -62,7 +69,15 @@ fn read(text: &str, options: &Options) -> ParseResult {
 
 /// `proto` is what the text was printed from.
 fn read_module(text: &str, options: &Options, proto: Option<Rc<PrintedProto>>) -> ParseResult {
-    let (mut module, mut diagnostics) = parse::parse(text);
+    check(parse::parse(text, None), text, options, proto)
+}
+
+fn check(
+    (mut module, mut diagnostics): (HloModule, Vec<Diagnostic>),
+    text: &str,
+    options: &Options,
+    proto: Option<Rc<PrintedProto>>,
+) -> ParseResult {
     if let Some(stopped) = ParseResult::if_interrupted() {
         return stopped;
     }

@@ -9,7 +9,7 @@ use super::proto::PrintedProto;
 use super::shape::Shape;
 pub use crate::formats::xla::convolution::DimLabels;
 pub use crate::formats::xla::window::WindowDim;
-use crate::source::Span;
+use crate::source::{CompactSort, Span};
 
 #[derive(Default)]
 pub struct HloModule {
@@ -28,7 +28,7 @@ pub struct HloModule {
     pub proto: Option<Rc<PrintedProto>>,
 }
 
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub struct Computation {
     /// Empty if it is written inline.
     pub name: NameSpan,
@@ -47,7 +47,7 @@ pub struct Computation {
     pub is_bare: bool,
 }
 
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub struct Instruction {
     /// Empty if it is nested in an operand list.
     pub name: NameSpan,
@@ -69,6 +69,8 @@ pub struct Instruction {
     pub health: Health,
     /// Whether it only stands for an operand that an excerpt does not define. Then it has no op.
     pub is_outside: bool,
+    /// Whether it is all that its text gave, and no more. Then it can be copied after an edit elsewhere.
+    pub is_reusable: bool,
 }
 
 /// How far the verifier may rely on an instruction. It keeps one fault from giving several errors.
@@ -82,6 +84,7 @@ pub enum Health {
     Faulty,
 }
 
+#[derive(Debug)]
 pub struct InstructionInput {
     pub name: NameSpan,
     /// The position of the producer in the same computation.
@@ -96,20 +99,22 @@ pub struct InstructionInput {
 pub struct NameSpan(pub Span);
 
 /// A shape, and where it is written.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct WrittenShape {
     pub shape: Shape,
     pub span: Span,
 }
 
+#[derive(Debug)]
 pub struct ProgramShape {
     pub parameters: Vec<WrittenShape>,
     pub result: WrittenShape,
 }
 
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub struct Attributes(pub SmallVec<[HloAttribute; 2]>);
 
+#[derive(Debug)]
 pub struct HloAttribute {
     /// `None` if XLA does not know the attribute.
     pub key: Option<&'static str>,
@@ -120,6 +125,7 @@ pub struct HloAttribute {
     pub value: AttributeValue,
 }
 
+#[derive(Debug)]
 pub enum AttributeValue {
     /// Checked for its form, and of no further interest.
     Other,
@@ -149,23 +155,26 @@ pub enum AttributeValue {
     Settings(Vec<(&'static str, &'static str, Vec<i64>)>),
 }
 
+#[derive(Debug)]
 pub struct Callee {
     /// For a computation that is written inline, its opening brace.
     pub name: NameSpan,
     pub computation: Option<usize>,
 }
 
+#[derive(Debug)]
 pub struct Sharding {
     pub is_tuple: bool,
     pub leaves: Vec<LeafSharding>,
 }
 
+#[derive(Debug)]
 pub struct LeafSharding {
     pub span: Span,
     pub placement: Placement,
 }
 
-#[derive(PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Placement {
     /// `replicated`, `manual`, `unknown` or `unreduced`.
     Whole(&'static str),
@@ -184,6 +193,7 @@ pub enum Placement {
 }
 
 /// `{0}: (1, {2})`, or a buffer donor, which has no output.
+#[derive(Debug)]
 pub struct Alias {
     pub span: Span,
     pub output: Vec<i64>,
@@ -231,7 +241,7 @@ impl Computation {
     pub fn parameters(&self) -> Vec<usize> {
         let number = |&index: &usize| self.instructions[index].parameter;
         let mut parameters: Vec<_> = (0..self.instructions.len()).filter(|index| number(index).is_some()).collect();
-        parameters.sort_by_key(number);
+        parameters.compact_sort_by_key(number);
         parameters
     }
 }

@@ -1,8 +1,12 @@
 //! Whole modules, from text to diagnostics and graphs. Each op's rule is tested beside it, in `verify`.
 
+use std::any::Any;
+
 use proptest::prelude::*;
 
-use crate::formats::{Document, Options};
+use super::Hlo;
+use super::syntax::HloModule;
+use crate::formats::{Document, Frontend, Options, ParseResult};
 use crate::graph::{GraphId, InputKind, NodeRef, OpKind, Producer};
 use crate::source::excerpt::excerpt;
 use crate::source::{Severity, apply_edits};
@@ -244,6 +248,36 @@ fn deep_and_growing_input_meets_a_limit() {
     }
 }
 
+/// What compilers write on every line.
+const COMMON: &str = r#"HloModule common, num_partitions=2
+sum { a = f32[] parameter(0) b = f32[] parameter(1) ROOT x = f32[] add(f32[] a, b) }
+ENTRY main {
+  a = f32[4,2]{1,0} parameter(0), sharding={devices=[2,1]<=[2]}, metadata={op_name="a"}
+  b = f32[] constant(0)
+  t = token[] after-all()
+  x = f32[4] reduce(a, b), dimensions={1}, to_apply=sum
+  p = f32[6] pad(x, b), padding=1_1
+  g = f32[6] all-reduce(p), channel_id=1, replica_groups={{0,1}}, use_global_device_ids=true, to_apply=sum
+  c = pred[6] compare(p, g), direction=LT, control-predecessors={t}
+  ROOT r = (pred[6], f32[4]) tuple(c, x), backend_config="{}"
+}"#;
+
+fn syntax(result: &ParseResult) -> String {
+    format!("{:?}", (&*result.parsed as &dyn Any).downcast_ref::<HloModule>().unwrap().computations)
+}
+
+#[test]
+fn an_untouched_instruction_is_copied_and_not_read() {
+    let earlier = super::read(COMMON, &Options::default());
+    let edited = COMMON.replace("padding=1_1", "padding=2_0 ");
+    let dims = |result: &ParseResult, index: usize| {
+        let module = (&*result.parsed as &dyn Any).downcast_ref::<HloModule>().unwrap();
+        module.computations[1].instructions[index].shape.as_ref().unwrap().as_array().unwrap().dims.as_ptr()
+    };
+    let later = Hlo.parse_edited(&edited, &Options::default(), &*earlier.parsed, COMMON);
+    assert_eq!([0, 4, 5].map(|index| dims(&later, index) == dims(&earlier, index)), [true, false, true]);
+}
+
 proptest! {
     #![proptest_config(crate::testing::seeded(1500))]
 
@@ -267,6 +301,25 @@ proptest! {
         let light = super::read(&apply_edits(&text, result.parsed.lighten(&text)), &Options::default());
         let [before, after] = [result, light].map(|result| result.diagnostics.iter().any(|each| each.severity == Severity::Error));
         prop_assert_eq!(before, after);
+    }
+
+    #[test]
+    fn reusing_the_earlier_module_changes_nothing(
+        text in prop::sample::select(&[ATTENTION, BROKEN, RARE, COMMON, COMMON][..]),
+        edits in prop::collection::vec((any::<prop::sample::Index>(), 0..60usize, 0..3usize, "[0-9abx{}(),=#.\"/*\n ]{0,2}"), 1..4),
+    ) {
+        let mut text = text.to_owned();
+        let mut earlier = super::read(&text, &Options::default());
+        for (place, length, kind, new) in edits {
+            let start = text.floor_char_boundary(place.index(text.len()));
+            let piece = start..text.floor_char_boundary(start + if kind == 0 { length } else { length % 2 });
+            let edited = [&text[..piece.start], &new, &text[piece.end..]].concat();
+            earlier = Hlo.parse_edited(&edited, &Options::default(), &*earlier.parsed, &text);
+            text = edited;
+            let fresh = super::read(&text, &Options::default());
+            prop_assert_eq!(&earlier.diagnostics, &fresh.diagnostics);
+            prop_assert_eq!(syntax(&earlier), syntax(&fresh));
+        }
     }
 }
 

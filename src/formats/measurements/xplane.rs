@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::profile::{EventSums, MODULES_LINE, Profile, Witness, without_program_id};
+use crate::source::CompactSort;
 
 const DAMAGED: &str = "this profile is damaged";
 /// Longer strings are not the names of instructions or modules, and would tell too many events apart.
@@ -39,7 +40,7 @@ pub fn modules_of(bytes: &[u8]) -> Result<(Vec<ProfiledModule>, Profile), String
     let profile = if reader.is_whole() { reader.finish().unwrap_or_default() } else { reader.finish()? };
     let rank =
         |module: &ProfiledModule| profile.modules.iter().position(|it| it.module == module.name).unwrap_or(usize::MAX);
-    modules.sort_by_key(|module| (rank(module), std::cmp::Reverse(module.proto.len())));
+    modules.compact_sort_by_key(|module| (rank(module), std::cmp::Reverse(module.proto.len())));
     Ok((modules, profile))
 }
 

@@ -56,6 +56,16 @@ pub trait MessageReader<'a> {
 
     fn faults(&mut self) -> &mut ReadFaults;
 
+    /// The text from `offset` on, in a syntax where a message means the same wherever it is written.
+    fn text_from(&self, _offset: u32) -> Option<&'a [u8]> {
+        None
+    }
+
+    /// Like [`Self::close`], for a message that is known to be sound and to end at `end`.
+    fn close_at(&mut self, _end: u32) {
+        self.close();
+    }
+
     /// Passes over the rest of the innermost open message.
     fn close(&mut self) {
         while let Some(item) = self.next() {

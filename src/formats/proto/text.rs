@@ -31,6 +31,15 @@ impl<'a> MessageReader<'a> for TextReader<'a> {
     fn faults(&mut self) -> &mut ReadFaults {
         &mut self.cursor.faults
     }
+
+    fn text_from(&self, offset: u32) -> Option<&'a [u8]> {
+        self.cursor.text.as_bytes().get(offset as usize..)
+    }
+
+    fn close_at(&mut self, end: u32) {
+        (self.cursor.at, self.cursor.end) = (end as usize, end as usize);
+        self.cursor.frames.pop();
+    }
 }
 
 impl<'a> TextReader<'a> {

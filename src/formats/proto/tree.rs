@@ -1,6 +1,7 @@
 //! A whole message in memory, for writing it in another form.
 
 use super::{Field, FieldItem, FieldValue, MessageReader};
+use crate::source::CompactSort;
 
 /// A message's fields, in the order of their numbers, with each singular one at most once.
 #[derive(Debug, Default)]
@@ -46,7 +47,7 @@ impl<'a> MessageTree<'a> {
 
     /// The binary form may give a singular field twice. Then messages merge, and of scalars the last one counts.
     fn normalise(&mut self) {
-        self.0.sort_by_key(|branch| branch.field.number);
+        self.0.compact_sort_by_key(|branch| branch.field.number);
         let mut has_merged = false;
         self.0.dedup_by(|later, earlier| {
             let is_again = later.field.number == earlier.field.number && !later.field.is_repeated;

@@ -8,6 +8,7 @@ use super::outline::{Member, MlirModule, RESULT_NAME, sole_op};
 use super::syntax::{MlirAttribute, NamedAttribute};
 use crate::formats::{ComparedAttribute, Digest};
 use crate::graph::NodeRef;
+use crate::source::CompactSort;
 
 /// Aliases can make an attribute far larger than its text, so only this many of its parts are looked at.
 const MAX_PARTS: usize = 10_000;
@@ -99,7 +100,7 @@ fn digest(attributes: Dictionary, entry: &NamedAttribute) -> u64 {
                 (pending.len() - first).hash(&mut digest);
                 // The axes of a mesh are in an order that matters.
                 if !matches!(entry.value, List(_) | Record("axes", _)) {
-                    pending[first..].sort_by_key(|part| part.key(text));
+                    pending[first..].compact_sort_by_key(|part| part.key(text));
                 }
             }
             Float(..) | Other => {

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::constraint::TypeConstraint;
 use crate::graph::OpKind;
+use crate::source::CompactSort;
 
 #[derive(Default)]
 pub struct OpDefinition {
@@ -89,7 +90,7 @@ pub fn definition(name: &str) -> Option<&'static OpDefinition> {
 
 pub fn names() -> Vec<&'static str> {
     let mut names: Vec<_> = TABLE.rows.keys().map(String::as_str).collect();
-    names.sort_unstable();
+    names.compact_sort();
     names
 }
 

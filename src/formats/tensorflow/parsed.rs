@@ -74,7 +74,7 @@ impl ParsedGraphDef {
         if at.node.index() < self.graphs[at.graph.index()].arguments {
             return self.arguments(text, at.graph).into_iter().nth(at.node.index()).unwrap_or_default();
         }
-        let mut def = decode::node(&mut *self.reader(text, at), 0);
+        let mut def = decode::NodeReader::default().read(&mut *self.reader(text, at), 0);
         if self.file.form.envelope == Envelope::Tfjs {
             decode::forget_weight(&mut def);
         }

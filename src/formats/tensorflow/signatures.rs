@@ -4,13 +4,14 @@ use rustc_hash::FxHashMap;
 
 use super::decode::SignatureDef;
 use crate::graph::{CallSite, Entry, Forwarding, GraphId, Model, NodeId, NodeRef, OpKind, Output};
+use crate::source::CompactSort;
 
 /// TensorFlow 2 wraps a model in one or two functions.
 const MAX_WRAPPERS: usize = 8;
 
 pub fn apply(signatures: &[SignatureDef], model: &mut Model) {
     let mut signatures: Vec<_> = signatures.iter().filter(|it| !it.name.starts_with("__saved_model_")).collect();
-    signatures.sort_by_key(|signature| (*signature.name != *"serving_default", &*signature.name));
+    signatures.compact_sort_by_key(|signature| (*signature.name != *"serving_default", &*signature.name));
     let main = &model[GraphId::MAIN];
     let nodes: FxHashMap<_, _> = main.ids().filter(|_| !signatures.is_empty()).map(|id| (main[id].name, id)).collect();
     for signature in signatures {

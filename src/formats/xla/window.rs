@@ -5,7 +5,7 @@ use crate::graph::Dim;
 use crate::graph::arithmetic::Slide;
 use crate::source::codes::INVALID_ATTRIBUTE;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct WindowDim {
     pub size: i64,
     pub stride: i64,

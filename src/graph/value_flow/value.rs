@@ -2,7 +2,8 @@
 
 use super::{Caller, StateRole, ValueFlow};
 use crate::graph::{
-    ElementKind, Forwarding, GraphId, Node, NodeRef, OpKind, Output, Primitive, Symbol, Type, TypeId, Typing, Users,
+    CallFrame, ElementKind, Forwarding, GraphId, Node, NodeId, NodeRef, OpKind, Output, Primitive, Symbol, Type,
+    TypeId, Typing, Users,
 };
 
 /// A value is followed no further than this, which keeps the cost of asking for all of them linear.
@@ -65,6 +66,14 @@ impl<'a> ValueFlow<'a> {
         let reads = users.of(at.node).iter().filter(|edge| graph[edge.user].forwarding == Some(Forwarding::Identity));
         let mut types = own.into_iter().chain(reads.filter_map(|edge| first_output(edge.user)));
         types.find(|&ty| !self.model.types.is_handle(ty)).or(own).unwrap_or(TypeId::UNKNOWN)
+    }
+
+    /// The type of a node's first output, or what that holds if it is a handle. Only then is `users` called.
+    pub fn value_type<'u>(self, frame: CallFrame, node: NodeId, users: impl FnOnce() -> &'u Users) -> TypeId {
+        match frame.type_of(Output { node, port: 0 }) {
+            ty if self.model.types.is_handle(ty) => self.held_type(frame.typed(node).at, frame.typing, users()),
+            ty => ty,
+        }
     }
 
     pub(super) fn pursue(self, mut value: Value, pursuit: Pursuit) -> Value {

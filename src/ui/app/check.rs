@@ -105,10 +105,10 @@ impl App {
         let (before, options) = (self.revision(), self.file.draft.get_untracked()?.options);
         let is_current = || (self.revision() == before && self.worker().is_running()).then_some(());
         let loss = self.recovery.loss.get_value();
-        let mut overview = if loss.is_some() {
+        if loss.is_some() {
             self.restore_original(options.clone()).await?;
-            self.check_text(before, options).await?
-        } else if self.holds_edits() {
+        }
+        let mut overview = if loss.is_none() && self.holds_edits() {
             self.check_changes(before, options).await?
         } else {
             self.check_text(before, options).await?

@@ -77,12 +77,7 @@ impl App {
         let (Some(draft), Some(file)) = (self.file.draft.get_untracked(), self.file.original.get_value()) else {
             return;
         };
-        let options = Options {
-            module: Some(number),
-            measurements: Default::default(),
-            baseline_measurements: Default::default(),
-            ..draft.options
-        };
+        let options = Options { module: Some(number), ..draft.options.without_side_files() };
         let content = Content { original: Some(file), edited: None, baseline: self.file.baseline.get_value() };
         self.open_as(Draft { baseline: draft.baseline, ..Draft::new(draft.name, options) }, content, Move::Start);
     }

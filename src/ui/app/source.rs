@@ -85,8 +85,7 @@ impl App {
 
     /// With nothing selected, the source shows the open graph, and not the tables that a module starts with.
     pub(super) fn show_graph_in_source(self) {
-        let start =
-            self.view.navigation.get_untracked().filter(|it| it.definition.is_none()).and_then(|it| it.graph_start);
+        let start = self.view.navigation.get_untracked().filter(|it| it.definition.is_none()).map(|it| it.graph_start);
         if let Some(start) = start.filter(|_| !self.check.is_pending.get_untracked()) {
             self.editor().scroll_to(start);
         }

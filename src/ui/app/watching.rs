@@ -1,21 +1,37 @@
 //! Following a file that `graphloupe view --watch` serves.
 
 use leptos::prelude::*;
+use leptos::task::spawn_local;
 use web_sys::Blob;
 
 use super::App;
 use crate::ui::browser::drafts::{Content, Draft};
 use crate::ui::browser::fetch::Address;
 use crate::ui::browser::timer::pause;
-use crate::worker::protocol::Options;
 
 const POLLING_MS: u64 = 500;
 
 impl App {
-    /// Runs for as long as the page does. A draft with typed edits stays open, and the new file is only offered.
-    pub async fn watch(self) {
+    /// Polls while the open draft is a watched one. If that has typed edits, the new file is only offered.
+    pub fn follow_watched_file(self) {
+        let is_polling = StoredValue::new(false);
+        Effect::new(move || {
+            if self.is_watching() && !std::mem::replace(&mut *is_polling.write_value(), true) {
+                spawn_local(async move {
+                    self.poll().await;
+                    is_polling.set_value(false);
+                });
+            }
+        });
+    }
+
+    fn is_watching(self) -> bool {
+        self.file.draft.read().as_ref().is_some_and(|draft| draft.watched.is_some())
+    }
+
+    async fn poll(self) {
         let mut seen: Option<(String, String)> = None;
-        loop {
+        while untrack(|| self.is_watching()) {
             pause(POLLING_MS).await;
             let Some(url) = self.watched() else { continue };
             // A link may name any server, and the user has agreed to one request only.
@@ -34,12 +50,10 @@ impl App {
         let (Some(file), Some(open)) = (self.file.rewritten.get_untracked(), self.file.draft.get_untracked()) else {
             return;
         };
-        let options =
-            Options { measurements: Default::default(), baseline_measurements: Default::default(), ..open.options };
         let draft = Draft {
             baseline: Some(format!("the earlier {}", open.name)),
             watched: open.watched,
-            ..Draft::new(open.name, options)
+            ..Draft::new(open.name, open.options.without_side_files())
         };
         let content = Content { original: Some(file), edited: None, baseline: self.file.original.get_value() };
         self.open_as(draft, content, self.carried_view_state());

@@ -9,6 +9,7 @@ use wasm_bindgen::prelude::*;
 use web_sys::Blob;
 
 use super::{blob, local_storage};
+use crate::source::CompactSort;
 use crate::worker::protocol::Options;
 
 const DRAFTS: &str = "drafts";
@@ -197,7 +198,7 @@ async fn all() -> Vec<Draft> {
             drafts.push(draft);
         }
     }
-    drafts.sort_by(|a, b| b.used_at().total_cmp(&a.used_at()));
+    drafts.compact_sort_by(|a, b| b.used_at().total_cmp(&a.used_at()));
     drafts
 }
 

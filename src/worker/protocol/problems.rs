@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::editor::{EditorChange, EditorRange};
 use crate::ide::Located;
 use crate::source::excerpt::{Piece, excerpt};
-use crate::source::{Label, Severity, TextEdit};
+use crate::source::{CompactSort, Label, Severity, TextEdit};
 
 /// More squiggles than this would slow typing, and tell nobody anything.
 const MAX_MARKED: usize = 2000;
@@ -91,6 +91,6 @@ impl Mark {
 }
 
 fn worst_first(mut diagnostics: Vec<Located>) -> Vec<Located> {
-    diagnostics.sort_by_key(|it| Reverse(it.diagnostic.severity));
+    diagnostics.compact_sort_by_key(|it| Reverse(it.diagnostic.severity));
     diagnostics
 }

@@ -159,7 +159,7 @@ pub struct NavigationResponse {
     /// Of the selected node.
     pub definition: Option<EditorRange>,
     /// Where the open graph starts.
-    pub graph_start: Option<u32>,
+    pub graph_start: u32,
 }
 
 impl Deref for NavigationResponse {

@@ -9,6 +9,7 @@ mod sharing;
 mod simulation;
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
 use super::calls::CallTree;
 use crate::formats::Document;
@@ -69,13 +70,9 @@ impl Memory {
         let mut memory = Simulation::run(document, tree, order)?;
         memory.totals = memory.totals_in(0)?;
         memory.peak_tick = highest(&memory.totals);
-        let mut spaces: Vec<u32> =
-            memory.buffers.iter().map(|buffer| buffer.space).filter(|&space| space > 0).collect();
-        spaces.sort_unstable();
-        spaces.dedup();
-        // A device has a handful.
-        let peak = |&space: &u32| Some((space, memory.totals_in(space)?.into_iter().max()?));
-        memory.spaces = spaces.iter().take(16).map(peak).collect::<Option<_>>()?;
+        let spaces = other_spaces(memory.buffers.iter().map(|buffer| buffer.space));
+        let peak = |space: u32| Some((space, memory.totals_in(space)?.into_iter().max()?));
+        memory.spaces = spaces.into_iter().map(peak).collect::<Option<_>>()?;
         Some(memory)
     }
 
@@ -141,4 +138,9 @@ impl Memory {
 /// The position of the first of the highest.
 fn highest(totals: &[u64]) -> usize {
     totals.iter().enumerate().rev().max_by_key(|&(_, bytes)| bytes).map_or(0, |(at, _)| at)
+}
+
+/// The memory spaces besides the default one, in order. A device has a handful, so only the first few count.
+pub fn other_spaces(spaces: impl Iterator<Item = u32>) -> Vec<u32> {
+    spaces.filter(|&space| space > 0).collect::<BTreeSet<_>>().into_iter().take(16).collect()
 }

@@ -2,6 +2,7 @@
 
 use super::segment_graph::inverse;
 use crate::drawing::layout::layers::Layers;
+use crate::source::CompactSort;
 
 /// How far a new strand may be from one whose place is known.
 const MAX_ROUNDS: usize = 4;
@@ -25,6 +26,6 @@ pub fn positions(layers: &Layers, xs: &[Option<f64>]) -> Option<Vec<u32>> {
     }
     let keys: Vec<f64> = keys.into_iter().collect::<Option<_>>()?;
     let mut strands: Vec<u32> = (0..layers.strands as u32).collect();
-    strands.sort_by(|&a, &b| keys[a as usize].total_cmp(&keys[b as usize]));
+    strands.compact_sort_by(|&a, &b| keys[a as usize].total_cmp(&keys[b as usize]));
     Some(inverse(&strands))
 }

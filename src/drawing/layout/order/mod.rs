@@ -17,6 +17,7 @@ pub use segment_graph::StrandOrder;
 use super::csr::Csr;
 use super::effort::Effort;
 use super::layers::Layers;
+use crate::source::CompactSort;
 use segment_graph::{SegmentGraph, inverse};
 use sift::Sifter;
 use sweep::{Heading, Median};
@@ -38,7 +39,7 @@ pub fn candidates(layers: &Layers, effort: Effort) -> Vec<StrandOrder> {
     let segment_graph = SegmentGraph::new(layers);
     let runs = effort.rounds(1, (STRANDS_SWEPT / layers.strands).clamp(3, 8));
     let mut orders = sweep_to_and_fro(&segment_graph, &written_order(layers), runs);
-    orders.sort_by_key(|order| order.crossings);
+    orders.compact_sort_by_key(|order| order.crossings);
     orders.truncate(effort.rounds(1, orders.len()));
 
     let budget = effort.rounds(0, SIFTING_PER_STRAND) as u64 * layers.strands as u64;
@@ -46,7 +47,7 @@ pub fn candidates(layers: &Layers, effort: Effort) -> Vec<StrandOrder> {
         orders.iter_mut().for_each(|order| order.crossings -= sifter.sift(&mut order.positions));
     }
     tidy::tidy(&segment_graph, &mut orders);
-    orders.sort_by_key(|order| (order.crossings, order.inversions));
+    orders.compact_sort_by_key(|order| (order.crossings, order.inversions));
     orders
 }
 

@@ -3,11 +3,12 @@
 
 use super::StrandOrder;
 use super::segment_graph::{Neighbour, SegmentGraph};
+use crate::source::CompactSort;
 
 pub fn tidy(segment_graph: &SegmentGraph, orders: &mut [StrandOrder]) {
     let likeness = |&id: &u32| (segment_graph.strands[id as usize], &segment_graph.above[id], &segment_graph.below[id]);
     let mut strands: Vec<u32> = (0..segment_graph.strands.len() as u32).collect();
-    strands.sort_by_key(likeness);
+    strands.compact_sort_by_key(likeness);
     let twins: Vec<_> = strands.chunk_by(|a, b| likeness(a) == likeness(b)).filter(|alike| alike.len() > 1).collect();
 
     for StrandOrder { positions, inversions, .. } in orders {
@@ -26,7 +27,7 @@ pub fn tidy(segment_graph: &SegmentGraph, orders: &mut [StrandOrder]) {
 
 fn sort_positions(positions: &mut [u32], strands: &[u32]) {
     let mut taken: Vec<u32> = strands.iter().map(|&strand| positions[strand as usize]).collect();
-    taken.sort_unstable();
+    taken.compact_sort();
     strands.iter().zip(taken).for_each(|(&strand, position)| positions[strand as usize] = position);
 }
 

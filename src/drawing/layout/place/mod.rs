@@ -11,6 +11,7 @@ use super::layers::Layers;
 use super::order::StrandOrder;
 use super::solver::{self, Constraint};
 use super::{Size, Spacing};
+use crate::source::CompactSort;
 use springs::Spring;
 
 /// How far sideways a link must run to be as bad as a crossing, and as two operands out of order.
@@ -130,7 +131,7 @@ fn keep_apart(layers: &Layers, positions: &[u32], separation: impl Fn(u32, u32) 
             row.remove(&position(piece));
         }
     }
-    constraints.sort_unstable_by_key(|wall| (positions[wall.low as usize], wall.high, Reverse(wall.gap)));
+    constraints.compact_sort_by_key(|wall| (positions[wall.low as usize], wall.high, Reverse(wall.gap)));
     constraints.dedup_by_key(|wall| (wall.low, wall.high));
     constraints.shrink_to_fit();
     constraints

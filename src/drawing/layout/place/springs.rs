@@ -2,6 +2,7 @@
 
 use crate::drawing::layout::csr::Csr;
 use crate::drawing::layout::layers::{LayerLink, Layers};
+use crate::source::CompactSort;
 
 /// The stiffness of a link that is a main line at neither end, at one, and at both.
 const STIFFNESS: [i32; 3] = [1, 2, 7];
@@ -22,7 +23,7 @@ pub fn springs(layers: &Layers, positions: &[u32], distance: impl Fn(u32, u32) -
     let strand = |piece: u32| layers.strand_of[piece as usize];
     let mut links: Vec<_> =
         layers.links.iter().map(|link @ &LayerLink { upper, lower, .. }| (layers.gap(link), upper, lower)).collect();
-    links.sort_unstable();
+    links.compact_sort();
     links.dedup();
     let forks: Vec<_> = links.iter().map(|&(_, upper, lower)| (upper, lower)).collect();
     let joins: Vec<_> = links.iter().map(|&(_, upper, lower)| (lower, upper)).collect();
@@ -38,7 +39,7 @@ pub fn springs(layers: &Layers, positions: &[u32], distance: impl Fn(u32, u32) -
             main.extend(main_lines(layers, fan, &runs, far));
             main.iter().for_each(|&link| main_ends[link as usize] += 1);
             if main.len() >= 2 && main.len() % 2 == 0 {
-                main.sort_unstable_by_key(|&link| positions[strand(far(link)) as usize]);
+                main.compact_sort_by_key(|&link| positions[strand(far(link)) as usize]);
                 let (left, right) = (main[main.len() / 2 - 1], main[main.len() / 2]);
                 if !layers.is_lane(far(left)) && !layers.is_lane(far(right)) {
                     let apart = distance(far(left), far(right));

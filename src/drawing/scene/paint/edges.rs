@@ -10,6 +10,7 @@ use crate::drawing::scene::geometry::point;
 use crate::drawing::scene::metrics::{STUB_INSET, STUB_LENGTH, width_of};
 use crate::drawing::view::ViewEdge;
 use crate::graph::InputKind;
+use crate::source::CompactSort;
 
 const HEAD_LENGTH: f64 = 7.0;
 const LABEL_SIZE: f64 = 10.0;
@@ -105,7 +106,7 @@ impl<'a> Picture<'a> {
     pub(super) fn paint_edge_labels(&self, edges: &[usize], surface: &mut dyn Surface) {
         let (view, mut layer) = (&self.scene.view, Layer::default());
         let mut edges = edges.to_vec();
-        edges.sort_unstable();
+        edges.compact_sort();
         let (mut labelled, mut taken) = (FxHashSet::default(), Occupancy::default());
         for index in edges {
             let (edge, route) = (&view.edges[index], self.scene.route(index));

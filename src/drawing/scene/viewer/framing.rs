@@ -7,6 +7,7 @@ use crate::drawing::scene::geometry::point;
 use crate::drawing::scene::metrics::{PADDING, TOGGLE};
 use crate::drawing::scene::{Camera, Rect, Scene};
 use crate::drawing::view::ItemId;
+use crate::source::CompactSort;
 
 /// The least zoom at which a scene is shown whole, and the zoom at which a part of it is shown otherwise.
 const LEGIBLE: f64 = 0.66;
@@ -115,7 +116,7 @@ impl Viewer {
 fn top_of(scene: &Scene, height: f64) -> Point {
     let centres = scene.view.ids().map(|item| scene.handle(item).centre());
     let mut xs: Vec<f64> = centres.filter(|centre| centre.y < height).map(|centre| centre.x).collect();
-    xs.sort_unstable_by(f64::total_cmp);
+    xs.compact_sort_by(f64::total_cmp);
     point(xs.get(xs.len() / 2).copied().unwrap_or_default(), 0.0)
 }
 

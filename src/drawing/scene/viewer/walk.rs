@@ -4,6 +4,7 @@ use crate::drawing::layout::Point;
 use crate::drawing::scene::Scene;
 use crate::drawing::scene::geometry::distance;
 use crate::drawing::view::ItemId;
+use crate::source::CompactSort;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Direction {
@@ -45,7 +46,7 @@ fn along_edges(scene: &Scene, from: ItemId, is_down: bool) -> Vec<ItemId> {
     } else if !is_down && found.is_empty() {
         found.extend(view[from].parent);
     }
-    found.sort_by(|&a, &b| scene.rect(a).centre().x.total_cmp(&scene.rect(b).centre().x).then(a.cmp(&b)));
+    found.compact_sort_by(|&a, &b| scene.rect(a).centre().x.total_cmp(&scene.rect(b).centre().x).then(a.cmp(&b)));
     found.dedup();
     found
 }

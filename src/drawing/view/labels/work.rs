@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::{MAX_NAME_LENGTH, tail};
 use crate::graph::{Forwarding, GraphId, Loop, NodeRef, OpKind, Origins, ValueFlow, jax, short_op};
+use crate::source::CompactSort;
 use crate::source::wording::grouped;
 
 const MAX_OPS_NAMED: usize = 3;
@@ -34,9 +35,9 @@ pub fn of_fusion(flow: ValueFlow, graph: GraphId) -> Option<String> {
     }
     let is_cut = distinct.len() > MAX_OPS_NAMED;
     // Of ops that weigh the same, the last say most about the result.
-    distinct.sort_unstable_by_key(|&(weight, position, _)| (weight, Reverse(position)));
+    distinct.compact_sort_by_key(|&(weight, position, _)| (weight, Reverse(position)));
     distinct.truncate(MAX_OPS_NAMED);
-    distinct.sort_unstable_by_key(|&(_, position, _)| position);
+    distinct.compact_sort_by_key(|&(_, position, _)| position);
     let names =
         distinct.iter().map(|&(.., op)| tail(&model.names[op], MAX_NAME_LENGTH)).chain(is_cut.then_some("…".into()));
     Some(names.collect::<Vec<_>>().join(" + ")).filter(|title| !title.is_empty())
@@ -51,7 +52,7 @@ pub fn of_stretch(flow: ValueFlow, nodes: impl Iterator<Item = NodeRef>) -> Stri
     }
     let mut ops: Vec<_> =
         totals.into_iter().map(|(op, total)| (Reverse(total), short_op(&flow.model().names[op]))).collect();
-    ops.sort_unstable();
+    ops.compact_sort();
     let listed: Vec<_> = ops.iter().take(2).map(|(_, op)| tail(op, MAX_NAME_LENGTH)).collect();
     listed.join(", ") + if ops.len() > 2 { ", …" } else { "" }
 }

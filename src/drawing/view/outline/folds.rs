@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::row::{MemberRow, Stretch};
 use super::{GroupOrigin, OutlineMember};
+use crate::source::CompactSort;
 
 /// A level with no more members than this is not grouped by name.
 const FEW: usize = 14;
@@ -141,7 +142,7 @@ fn runs(row: &MemberRow, &Constraints { is_prominent, keys, .. }: &Constraints) 
         |&at: &usize| kept.iter().all(|it| at + length / count / 3 < it.start || at > it.end + length / count / 3);
     let ends = kept.iter().flat_map(|range| [range.start, range.end]).chain([0, length]);
     let mut cuts: Vec<usize> = (1..count).map(cut).filter(is_clear).chain(ends).chain(around_prominent).collect();
-    cuts.sort_unstable();
+    cuts.compact_sort();
     let ranges: Vec<_> = cuts.windows(2).map(|pair| pair[0]..pair[1]).filter(|range| range.len() > 1).collect();
     let count = ranges.len();
     let run = |(range, nth)| Stretch { name: span_name(row, &range), origin: GroupOrigin::Run(nth, count), range };

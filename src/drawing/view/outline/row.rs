@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::{GroupOrigin, OutlineMember};
 use crate::drawing::view::open_graph::OpenGraph;
 use crate::graph::NodeId;
+use crate::source::CompactSort;
 
 pub struct MemberRow<'a> {
     open: &'a OpenGraph<'a>,
@@ -25,8 +26,11 @@ pub struct Stretch {
 }
 
 impl<'a> MemberRow<'a> {
-    pub fn new(open: &'a OpenGraph<'a>, mut members: Vec<OutlineMember<'a>>, depth: usize) -> Self {
-        members.sort_by_cached_key(|member| member.nodes().iter().map(|&node| open.order.position(node)).max());
+    pub fn new(open: &'a OpenGraph<'a>, members: Vec<OutlineMember<'a>>, depth: usize) -> Self {
+        let last_position = |member: &OutlineMember| member.nodes().iter().map(|&node| open.order.position(node)).max();
+        let mut members: Vec<_> = members.into_iter().map(|member| (last_position(&member), member)).collect();
+        members.compact_sort_by_key(|(position, _)| *position);
+        let members: Vec<_> = members.into_iter().map(|(_, member)| member).collect();
         let links = links_between(open, &members);
         let positions = depth_first_positions(members.len(), &links);
         let mut placed: Vec<Option<OutlineMember>> = positions.iter().map(|_| None).collect();
@@ -75,7 +79,7 @@ impl<'a> MemberRow<'a> {
         };
         let mut ranges: Vec<_> =
             keys.iter().filter_map(range).filter(|it| (2..self.members.len()).contains(&it.len())).collect();
-        ranges.sort_unstable_by_key(|range| (range.start, usize::MAX - range.end));
+        ranges.compact_sort_by_key(|range| (range.start, usize::MAX - range.end));
         ranges.dedup_by(|later, earlier| later.start < earlier.end);
         ranges
     }

@@ -4,6 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::drawing::view::open_graph::OpenGraph;
 use crate::graph::{Node, NodeId, OpKind};
+use crate::source::common_prefix;
 
 const MAX_PARTS: usize = 24;
 
@@ -22,9 +23,7 @@ pub fn shared<'a>(a: &'a str, b: &'a str) -> &'a str {
     if a.is_empty() || std::ptr::eq(a, b) {
         return a;
     }
-    let words = a.as_bytes().as_chunks::<8>().0.iter().zip(b.as_bytes().as_chunks::<8>().0);
-    let start = 8 * words.take_while(|(a, b)| u64::from_ne_bytes(**a) == u64::from_ne_bytes(**b)).count();
-    let alike = start + a.as_bytes()[start..].iter().zip(&b.as_bytes()[start..]).take_while(|(a, b)| a == b).count();
+    let alike = common_prefix(a.as_bytes(), b.as_bytes());
     let ends_a_part = |path: &str| path.as_bytes().get(alike).is_none_or(|&byte| byte == b'/');
     if ends_a_part(a) && ends_a_part(b) {
         return &a[..alike];

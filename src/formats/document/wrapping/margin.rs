@@ -1,6 +1,7 @@
 //! What a log, or a quotation, puts before every line.
 
 use crate::formats::embedding::Embedding;
+use crate::source::CompactSort;
 
 /// One line's margin, which stands for all that differ from it only in their numbers and spaces.
 #[derive(Clone, Copy)]
@@ -21,7 +22,7 @@ impl<'a> Margin<'a> {
             module.split_inclusive('\n').skip(1).take(6).take_while(|line| embedding.next_header(line, 0).is_none());
         // Most lines decide: another message may come in between, or follow a module that has no margin.
         let mut lengths: Vec<_> = lines.filter(|line| !line.trim().is_empty()).map(shared).collect();
-        lengths.sort_unstable();
+        lengths.compact_sort();
         let margin = Self(&lead[..lengths.get(lengths.len() / 2).copied().flatten().unwrap_or(0)]);
         // Words alone could as well be the start of an instruction.
         if margin.is_of_log() || !margin.0.contains('=') { margin } else { Self::NONE }

@@ -18,7 +18,7 @@ use crate::formats::Options;
 use crate::formats::embedding::{Embedding, lead_of};
 use crate::formats::registry::frontends;
 use crate::source::wording::{clipped, grouped};
-use crate::source::{Diagnostic, Span};
+use crate::source::{CompactSort, Diagnostic, Span};
 pub use mapped::MappedText;
 use regions::Region;
 
@@ -225,7 +225,7 @@ fn with_headers(file: &str, region: &Region, headerless: Option<&dyn Embedding>)
         found.extend(taken.module.filter(|_| taken.is_complete).map(|module| (start..taken.end, module)));
     }
     // A module of one format may quote one of another.
-    found.sort_by_key(|(extent, _)| extent.start);
+    found.compact_sort_by_key(|(extent, _)| extent.start);
     found.dedup_by(|(later, _), (earlier, _)| later.start < earlier.end);
     let in_region = |module: Taken| match module.wrapping {
         Wrapping::Text => Taken { wrapping: region.wrapping, ..module },

@@ -4,6 +4,7 @@ use memchr::memmem;
 
 use super::Wrapping;
 use crate::formats::embedding::lead_of;
+use crate::source::CompactSort;
 
 const FENCES: [&str; 2] = ["```", "~~~"];
 const SPLIT: &str = "// -----";
@@ -44,7 +45,7 @@ fn is_split(line: &str) -> bool {
 fn between_lines<'a>(text: &'a str, marks: &[&str], is_cut: fn(&str) -> bool) -> Vec<&'a str> {
     let found = marks.iter().flat_map(|mark| memmem::find_iter(text.as_bytes(), mark));
     let mut starts: Vec<usize> = found.filter(|&at| lead_of(text, at).trim().is_empty()).collect();
-    starts.sort_unstable();
+    starts.compact_sort();
     let (mut parts, mut done) = (Vec::new(), 0);
     for start in starts {
         let line = (start >= done).then(|| text[start..].split_inclusive('\n').next()).flatten();

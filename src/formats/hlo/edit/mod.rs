@@ -11,7 +11,7 @@ use super::syntax::{Computation, HloModule, Instruction, InstructionInput};
 use crate::formats::{Coupling, EditResult, Rewrite, Rewriter, UnmetDemand};
 use crate::graph::{GraphId, Model, NodeId, NodeRef, Output, Typing, Use};
 use crate::source::refusals::{IMPOSSIBLE_EDIT, STILL_USED};
-use crate::source::{Diagnostic, Span, TextEdit, codes};
+use crate::source::{CompactSort, Diagnostic, Span, TextEdit, codes};
 use statements::Statements;
 
 const CONTROLS: &str = "control-predecessors";
@@ -83,7 +83,7 @@ impl Rewriter for HloRewriter<'_> {
     fn sort(&self, orders: &[(GraphId, Vec<NodeId>)]) -> Vec<TextEdit> {
         // A computation that is written inline comes just before its caller, and must move along with it.
         let mut orders: Vec<_> = orders.iter().collect();
-        orders.sort_by_key(|(id, _)| self.module.position_of(*id));
+        orders.compact_sort_by_key(|(id, _)| self.module.position_of(*id));
         let mut edits: Vec<TextEdit> = Vec::new();
         for (id, order) in orders {
             let statements = self.statements(*id);

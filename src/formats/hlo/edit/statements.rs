@@ -4,7 +4,7 @@ use crate::formats::hlo::codes::USE_BEFORE_DEFINITION;
 use crate::formats::hlo::syntax::{Computation, HloModule};
 use crate::formats::xla::order::least_moved;
 use crate::graph::NodeId;
-use crate::source::{Comments, Diagnostic, Fix, Listing, Span, TextEdit};
+use crate::source::{Comments, CompactSort, Diagnostic, Fix, Listing, Span, TextEdit};
 
 /// Each copy of a fix may hold all of its computation. Copies are made up to this many bytes.
 const FIX_BUDGET: usize = 1_000_000;
@@ -22,7 +22,7 @@ pub struct Statements<'a> {
 /// Gives each use before a definition the fix that sorts its computation.
 pub fn offer_sort(module: &HloModule, text: &str, diagnostics: &mut [Diagnostic]) {
     let mut early: Vec<_> = diagnostics.iter_mut().filter(|error| error.code == USE_BEFORE_DEFINITION).collect();
-    early.sort_by_key(|error| error.span());
+    early.compact_sort_by_key(|error| error.span());
     for computation in module.computations.iter().filter(|computation| !computation.is_damaged) {
         let Some(last) = computation.instructions.last() else { continue };
         let up_to = |end: u32| early.partition_point(|error| error.labels[0].span.start < end);

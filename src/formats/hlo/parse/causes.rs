@@ -43,6 +43,8 @@ pub struct Causes<'a> {
     reported: FxHashMap<Cause<'a>, (usize, usize)>,
     /// The known name that each unknown one is near to.
     nearest: FxHashMap<Cause<'a>, Option<&'static str>>,
+    /// Of all causes.
+    pub places: usize,
 }
 
 impl<'a> Parser<'a> {
@@ -179,6 +181,7 @@ impl<'a> Parser<'a> {
             (self.diagnostics.len() - 1, 0)
         });
         *places += 1;
+        self.causes.places += 1;
         let error = &mut self.diagnostics[*position];
         if (2..=MAX_LABELS).contains(places) {
             error.labels.push(Label { span: place, primary: false, message: "also here".into() });

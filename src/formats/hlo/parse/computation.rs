@@ -45,8 +45,11 @@ impl Parser<'_> {
                 Ok(Callee { name, computation: Some(parser.body(Computation::default())) })
             });
         }
-        let name = self.name("a computation's name")?;
-        Ok(Callee { name, computation: self.computations.get(name.text(self.text)).copied() })
+        self.name("a computation's name").map(|name| self.named_callee(name))
+    }
+
+    pub(super) fn named_callee(&self, name: NameSpan) -> Callee {
+        Callee { name, computation: self.computations.get(name.text(self.text)).copied() }
     }
 
     fn at_next_computation(&self) -> bool {
@@ -61,7 +64,11 @@ impl Parser<'_> {
         }
         let start = self.start();
         let marker = (self.word() == "ROOT").then(|| self.bump());
-        let (mut instruction, mut is_read) = (Instruction::default(), false);
+        if let Some(instruction) = self.reused(start) {
+            self.add_statement(instruction, marker);
+            return None;
+        }
+        let (mut instruction, mut is_read, side_effects) = (Instruction::default(), false, self.side_effects());
         let result = self.up_to_cut(|parser| {
             parser.left_side(&mut instruction)?;
             parser.right_side(&mut instruction).map(|()| is_read = true)
@@ -69,6 +76,8 @@ impl Parser<'_> {
         instruction.span = self.since(start);
         let Err(mut error) = result else {
             instruction.degrade(if is_read { Health::Sound } else { Health::Unchecked });
+            instruction.is_reusable =
+                instruction.health == Health::Sound && self.is_in_plain_place() && self.side_effects() == side_effects;
             if instruction.name.is_empty() && instruction.op_span.range().is_empty() {
                 self.note_gap();
             } else {

@@ -35,6 +35,10 @@ impl Elisions {
         Self { cut_lines: text.lines().filter_map(cut_line).collect(), end: text.trim_end().len(), ..Self::default() }
     }
 
+    pub fn has_cut_lines(&self) -> bool {
+        !self.cut_lines.is_empty()
+    }
+
     /// XLA would refuse a shortened module. An excerpt was never meant for it.
     pub fn diagnostic(&self, is_excerpt: bool) -> Option<Diagnostic> {
         let label = match self.places.len() {

@@ -10,7 +10,7 @@ use crate::formats::hlo::codes::EXCERPT;
 use crate::formats::hlo::lexer::{Lexer, TokenKind};
 use crate::formats::hlo::syntax::{Computation, Health, HloModule, Instruction, NameSpan, WrittenShape};
 use crate::source::wording::{clipped, counted};
-use crate::source::{Diagnostic, Severity, Span};
+use crate::source::{CompactSort, Diagnostic, Severity, Span};
 
 impl Parser<'_> {
     /// Between computations, reads an instruction whose computation begins above the text, or the brace that ends it.
@@ -97,7 +97,7 @@ pub fn note(module: &HloModule, text: &str) -> Option<Diagnostic> {
     let values = module.instructions().filter(|instruction| instruction.is_outside).count();
     let callees = module.instructions().flat_map(Instruction::callees).map(|(_, callee)| callee);
     let mut callees: Vec<_> = callees.filter(|it| it.computation.is_none()).map(|it| it.name.text(text)).collect();
-    callees.sort_unstable();
+    callees.compact_sort();
     callees.dedup();
     let values = (values > 0).then(|| counted(values, "value"));
     let callees = match callees[..] {

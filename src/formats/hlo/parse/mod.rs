@@ -10,6 +10,7 @@ mod instruction;
 mod literal;
 mod module;
 mod recover;
+mod reuse;
 mod scope;
 mod shape;
 mod value;
@@ -32,7 +33,8 @@ pub const MAX_NESTING: usize = 64;
 
 type Parse<T = ()> = Result<T, Box<Diagnostic>>;
 
-pub fn parse(text: &str) -> (HloModule, Vec<Diagnostic>) {
+/// `earlier` is the module before an edit, with its text. It makes this quicker, and changes nothing else.
+pub fn parse(text: &str, earlier: Option<(&HloModule, &str)>) -> (HloModule, Vec<Diagnostic>) {
     let mut lexer = Lexer::new(text, 0);
     let mut parser = Parser {
         text,
@@ -49,6 +51,7 @@ pub fn parse(text: &str) -> (HloModule, Vec<Diagnostic>) {
         causes: causes::Causes::default(),
         elisions: elision::Elisions::of(text),
         unclosed_braces: 0,
+        untouched: earlier.map(|(module, earlier_text)| reuse::untouched(module, earlier_text, text)),
         suggester: Suggester::default(),
         diagnostics: Vec::new(),
     };
@@ -77,6 +80,7 @@ struct Parser<'a> {
     causes: causes::Causes<'a>,
     elisions: elision::Elisions,
     unclosed_braces: usize,
+    untouched: Option<reuse::Untouched<'a>>,
     suggester: Suggester,
     diagnostics: Vec<Diagnostic>,
 }

@@ -17,6 +17,9 @@ pub enum Landmark {
 /// Each search for a brace that is never closed reads the rest of the file, so their number is capped.
 const MAX_UNCLOSED_BRACES: usize = 16;
 
+/// Asking whether the text has changed takes longer than copying an instruction.
+const INSTRUCTIONS_PER_LOOK: usize = 64;
+
 /// The first byte of U+00A0.
 const NO_BREAK_SPACE_START: u8 = 0xC2;
 
@@ -39,7 +42,8 @@ impl Parser<'_> {
     /// Skips the rest of a file that has too many faults, or has changed.
     pub(super) fn gives_up(&mut self) -> bool {
         let limit = Diagnostic::too_many(&self.diagnostics, self.token.span);
-        if limit.is_none() && !is_interrupted() {
+        let is_time_to_ask = self.scope.computation.instructions.len().is_multiple_of(INSTRUCTIONS_PER_LOOK);
+        if limit.is_none() && !(is_time_to_ask && is_interrupted()) {
             return false;
         }
         self.diagnostics.extend(limit);

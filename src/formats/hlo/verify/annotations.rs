@@ -4,6 +4,7 @@ use super::op_check::{LabelTarget, OpCheck, RuleResult, Violation, ensure};
 use crate::formats::hlo::codes::INVALID_SHARDING;
 use crate::formats::hlo::shape::Shape;
 use crate::formats::hlo::syntax::{AttributeValue, LeafSharding, Placement, Sharding};
+use crate::source::CompactSort;
 use crate::source::codes::INVALID_ATTRIBUTE;
 use crate::source::wording::counted;
 
@@ -72,7 +73,7 @@ fn check_leaf(sharding: &LeafSharding, shape: &Shape, partitions: i64) -> RuleRe
         return Err(violation(format!("is placed on device {device}, which does not exist")));
     }
     let mut sorted = listed.to_vec();
-    sorted.sort_unstable();
+    sorted.compact_sort();
     match sorted.windows(2).find(|pair| pair[0] == pair[1]) {
         Some(pair) => Err(violation(format!("has a sharding that lists device {} twice", pair[0]))),
         None => Ok(()),

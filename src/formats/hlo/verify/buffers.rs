@@ -113,7 +113,7 @@ fn a_value_is_followed_through_tuples_and_loops() {
                 ROOT u = f32[8] custom-call({entry}), $\"Unpin\" }}"
         );
         let text = text.replace('$', "output_to_operand_aliasing={{}: (0, {})}, custom_call_target=");
-        let (mut module, _) = crate::formats::hlo::parse::parse(&text);
+        let (mut module, _) = crate::formats::hlo::parse::parse(&text, None);
         super::verify(&mut module, &text).into_iter().map(|error| error.message).collect::<Vec<_>>()
     };
     assert_eq!(messages("w", "g"), [""; 0]);

@@ -7,6 +7,7 @@ use crate::formats::hlo::group_mode::{GroupMode, group_mode};
 use crate::formats::hlo::ops::Op;
 use crate::formats::hlo::shape::{Dim, DimArithmetic, Shape};
 use crate::formats::hlo::syntax::AttributeValue;
+use crate::source::CompactSort;
 use crate::source::codes::{INCOMPATIBLE_SHAPES, INVALID_ATTRIBUTE};
 
 const GROUPS: &str = "replica_groups";
@@ -144,7 +145,7 @@ fn group_size(cx: &OpCheck) -> RuleResult<i64> {
 fn check_groups(cx: &OpCheck, groups: &[Vec<i64>]) -> RuleResult<i64> {
     let violation = |message: String| Violation::new(REPLICA_GROUPS, message).on(GROUPS);
     let mut ids = groups.concat();
-    ids.sort_unstable();
+    ids.compact_sort();
     if let Some((&id, wanted)) = ids.iter().zip(0..).find(|&(&id, wanted)| id != wanted) {
         let is_repeated = id >= 0 && id < wanted;
         return Err(violation(if is_repeated {

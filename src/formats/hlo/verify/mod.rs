@@ -125,7 +125,8 @@ impl Verifier<'_> {
         let shape = apply_rule(computation, instruction, &cx, &mut self.diagnostics);
         let instruction = &mut computation.instructions[index];
         match shape {
-            Some(shape) => instruction.shape = Some(shape),
+            Some(shape) if instruction.shape.as_ref() == Some(&shape) => {}
+            Some(shape) => (instruction.shape, instruction.is_reusable) = (Some(shape), false),
             None => instruction.degrade(Health::Faulty),
         }
     }

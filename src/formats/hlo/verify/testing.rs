@@ -25,7 +25,7 @@ fn with_callees(instruction: &str) -> String {
 }
 
 fn outcome(text: &str) -> String {
-    let (mut module, mut diagnostics) = crate::formats::hlo::parse::parse(text);
+    let (mut module, mut diagnostics) = crate::formats::hlo::parse::parse(text, None);
     diagnostics.extend(super::verify(&mut module, text));
     match &diagnostics[..] {
         [] => module.computations[module.entry].root().unwrap().shape.as_ref().unwrap().to_string(),

@@ -9,7 +9,7 @@ use crate::formats::stablehlo::syntax::{AttributeKey, MlirAttribute, NamedAttrib
 use crate::formats::stablehlo::types::{MlirType, MlirTypeId, ScalarType};
 use crate::formats::xla::codes::INVALID_LITERAL;
 use crate::graph::Dim;
-use crate::source::{Diagnostic, Span, codes};
+use crate::source::{CompactSort, Diagnostic, Span, codes};
 
 impl MlirParser<'_> {
     pub(super) fn attribute(&mut self) -> Parse<MlirAttribute> {
@@ -95,7 +95,7 @@ impl MlirParser<'_> {
 
     pub(super) fn refuse_repeated_keys(&self, first: usize) -> Parse {
         let mut keys: SmallVec<[_; 8]> = self.entries[first..].iter().map(|it| (it.key(self.text), it.span)).collect();
-        keys.sort_unstable();
+        keys.compact_sort();
         let Some(pair) = keys.windows(2).find(|pair| pair[0].0 == pair[1].0) else { return Ok(()) };
         let error = Diagnostic::error(codes::INVALID_ATTRIBUTE, format!("`{}` is given twice", pair[0].0));
         Err(error.primary(pair[1].1, "given again here").secondary(pair[0].1, "first given here").into())

@@ -3,7 +3,7 @@
 use super::{Aliased, MlirParser, Parse};
 use crate::formats::stablehlo::syntax::Location;
 use crate::source::wording::counted;
-use crate::source::{Diagnostic, Span, TextEdit, codes};
+use crate::source::{CompactSort, Diagnostic, Span, TextEdit, codes};
 
 impl MlirParser<'_> {
     /// `loc(...)`.
@@ -45,7 +45,7 @@ impl MlirParser<'_> {
                 }
             };
         }
-        missing.sort_unstable();
+        missing.compact_sort();
         let Some(&(first, _)) = missing.first() else { return };
         let with_space =
             |span: Span| Span::new(self.text[..span.start as usize].trim_end_matches(' ').len(), span.end as usize);

@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::MlirParser;
 use crate::formats::redefinition;
 use crate::source::wording::counted;
-use crate::source::{Diagnostic, Span, codes};
+use crate::source::{CompactSort, Diagnostic, Span, codes};
 
 /// The names of the regions that are open.
 #[derive(Default)]
@@ -130,7 +130,7 @@ impl MlirParser<'_> {
 
     /// One error for each name. One that is defined twice has usually taken the place of another, so it excuses one.
     fn report_undefined(&mut self, first_value: usize, mut unresolved: Vec<(u32, u32)>) {
-        unresolved.sort_by_key(|&(_, operand)| self.file.operands[operand as usize].span);
+        unresolved.compact_sort_by_key(|&(_, operand)| self.file.operands[operand as usize].span);
         let mut seen = FxHashSet::default();
         let mut elsewhere: Option<FxHashMap<&str, Span>> = None;
         for (op, operand) in unresolved {

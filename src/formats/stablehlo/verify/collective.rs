@@ -8,6 +8,7 @@ use crate::formats::stablehlo::syntax::MlirAttribute;
 use crate::formats::xla::codes::REPLICA_GROUPS;
 use crate::formats::xla::{DimArithmetic, Dims, ShapeRule, Shaped, Violation, ensure};
 use crate::graph::Dim;
+use crate::source::CompactSort;
 use crate::source::codes::INCOMPATIBLE_SHAPES;
 
 const GROUPS: &str = "replica_groups";
@@ -105,7 +106,7 @@ fn check_groups(view: &OpView, may_be_padded: bool) -> ShapeRule<Option<u64>> {
     })?;
     ids.retain(|&id| id != -1 || !may_be_padded);
     check_distinct(GROUPS, ids.iter().copied())?;
-    ids.sort_unstable();
+    ids.compact_sort();
     match ids.iter().zip(0..).find(|&(&id, wanted)| id != wanted) {
         Some((_, missing)) => Err(groups_fault(format!("has {missing} in none of its groups"))),
         None => Ok((!ids.is_empty()).then_some(size)),

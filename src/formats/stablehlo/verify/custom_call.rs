@@ -7,6 +7,7 @@ use crate::formats::stablehlo::syntax::MlirAttribute;
 use crate::formats::stablehlo::types::{MlirType, MlirTypeId, Shell};
 use crate::formats::xla::codes::{INVALID_ALIAS, INVALID_BUFFER, INVALID_LAYOUT};
 use crate::formats::xla::{ShapeRule, Violation, ensure};
+use crate::source::CompactSort;
 use crate::source::wording::counted;
 
 const ALIASES: &str = "output_operand_aliases";
@@ -58,7 +59,7 @@ fn check_layouts(view: &OpView, operands: &[MlirTypeId], results: &[MlirTypeId])
             })?;
             let is_unranked = view.types.shaped(ty).is_some_and(|shaped| shaped.dims.is_none());
             let Some((_, mut axes)) = layouts.table(layout.value).filter(|_| !is_unranked) else { continue };
-            axes.sort_unstable();
+            axes.compact_sort();
             ensure(axes.into_iter().eq(0..view.types.sizes(ty).len() as i64), || {
                 fault(key, format!("has a layout that is no order of the dimensions of {}", view.spelling(ty)))
             })?;

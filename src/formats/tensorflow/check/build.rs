@@ -28,6 +28,8 @@ impl<'a> Checker<'a, '_> {
         let name = self.function.map(|function| &function.signature.name);
         let (name, name_span) = name.map_or(("main", Span::default()), |name| (name, name.span));
         let mut graph = Graph::new(self.shared.model.names.intern(name), name_span);
+        graph.reserve(self.nodes.len(), inputs.count());
+        self.shared.model.names.reserve(self.nodes.iter().map(|node| node.def.name.len()));
         let mut dtypes = Vec::with_capacity(self.nodes.len());
         for id in self.ids() {
             let rows = self.add_dtypes(id, &mut dtypes);

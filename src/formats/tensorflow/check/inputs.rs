@@ -18,7 +18,6 @@ use crate::source::{Diagnostic, Span, codes};
 const MAX_ASSUMED_OUTPUTS: u32 = 4096;
 
 /// The inputs of all the nodes of a graph.
-#[derive(Default)]
 pub struct GraphInputs {
     all: Vec<Input>,
     nodes: Vec<NodeInputs>,
@@ -50,6 +49,10 @@ impl GraphInputs {
         &self.all[self.nodes[node.index()].rows.clone()]
     }
 
+    pub fn count(&self) -> usize {
+        self.all.len()
+    }
+
     /// Whether we know how many tensors the node is given.
     pub fn is_counted(&self, node: NodeId) -> bool {
         self.nodes[node.index()].is_counted
@@ -58,7 +61,9 @@ impl GraphInputs {
 
 impl<'a> Checker<'a, '_> {
     pub fn resolve_inputs(&mut self) -> GraphInputs {
-        let (mut inputs, mut missing) = (GraphInputs::default(), FxHashMap::default());
+        let all = Vec::with_capacity(self.nodes.iter().map(|node| node.def.inputs.len()).sum());
+        let mut inputs = GraphInputs { all, nodes: Vec::with_capacity(self.nodes.len()) };
+        let mut missing = FxHashMap::default();
         for user in self.ids() {
             let (start, mut is_counted) = (inputs.all.len(), true);
             for name in &self.nodes[user.index()].def.inputs {

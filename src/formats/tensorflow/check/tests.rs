@@ -183,3 +183,16 @@ fn the_model_has_scopes_captions_calls_results_and_loop_edges() {
     assert_eq!((node(1, "a").0, function.inputs(node(1, "y"))[0].port), (0, 1));
     assert_eq!(function.results, [node(1, "y")]);
 }
+
+#[test]
+fn a_repeated_attribute_is_at_fault_in_each_of_its_places() {
+    let text = graph("a = Neg x | T type:DT_STRING; b = Neg x | T type:DT_FLOAT; c = Neg x | T type:DT_STRING");
+    let places = |text: &str| {
+        let found = Document::from_text(text.into(), &Options::default()).diagnostics;
+        found.iter().filter_map(|it| Some(it.span()?.start as usize)).collect::<Vec<_>>()
+    };
+    let written = |text: &str, word| text.match_indices(word).map(|(at, _)| at).collect::<Vec<_>>();
+    assert_eq!(places(&text), written(&text, "DT_STRING"));
+    let unreadable = text.replace("DT_STRING", "DT_STRANG");
+    assert_eq!(places(&unreadable), written(&unreadable, "DT_STRANG"));
+}

@@ -1,12 +1,14 @@
 //! The messages that a GraphDef comes wrapped in.
 
+use std::sync::Arc;
+
 use super::{each, entry, graph, text};
 use crate::formats::Attribute;
 use crate::formats::proto::{FieldItem, MessageReader, ReadFaults};
 use crate::formats::tensorflow::def::{AttrValue, Elements, GraphDef, NodeDef, SpannedStr};
 use crate::formats::tensorflow::file::Envelope;
-use crate::source::Span;
 use crate::source::wording::clipped;
+use crate::source::{CompactSort, Span};
 
 #[derive(Default)]
 pub struct DecodedFile<'a> {
@@ -119,7 +121,7 @@ pub fn forget_weight(node: &mut NodeDef) {
             && tensor.elements == Elements::Zeros
             && tensor.element_count() != Some(0)
         {
-            tensor.elements = Elements::Unknown;
+            Arc::make_mut(tensor).elements = Elements::Unknown;
         }
     }
 }
@@ -131,7 +133,7 @@ fn mark_damage(graph: &mut GraphDef, faults: &ReadFaults) {
         return;
     }
     let mut offsets = faults.offsets.clone();
-    offsets.sort_unstable();
+    offsets.compact_sort();
     let has_fault = |span: Span, next: Option<Span>, limit: u32| {
         let first = offsets.get(offsets.partition_point(|&offset| offset < span.start));
         first.is_some_and(|&offset| offset < next.map_or(limit, |next| next.start).max(span.end))

@@ -1,5 +1,5 @@
 use super::attr::{attr, dtype, placed_value, shape};
-use super::{each, entry, int, node, text};
+use super::{NodeReader, each, entry, int, text};
 use crate::formats::proto::MessageReader;
 use crate::formats::tensorflow::def::{
     ArgDef, Attr, AttrDef, DType, FunctionDef, NodeDef, OpDef, ShapeDef, SpannedStr,
@@ -8,10 +8,11 @@ use crate::source::Span;
 
 pub fn function<'a>(reader: &mut dyn MessageReader<'a>, start: u32) -> FunctionDef<'a> {
     let (mut function, mut argument_attrs) = (FunctionDef::default(), Vec::new());
+    let mut nodes = NodeReader::default();
     while let Some(item) = reader.next() {
         match item.field.name {
             "signature" => function.signature = op_def(reader),
-            "node_def" => function.nodes.push(node(reader, item.start)),
+            "node_def" => function.nodes.push(nodes.read(reader, item.start)),
             "attr" => function.attrs.push(attr(reader)),
             "ret" => function.returns.push(string_entry(reader)),
             "control_ret" => function.control_returns.push(string_entry(reader)),

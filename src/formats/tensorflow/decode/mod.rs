@@ -5,23 +5,21 @@
 mod attr;
 mod envelope;
 mod function;
-
-use std::borrow::Cow;
+mod nodes;
 
 pub use attr::shape;
 pub use envelope::{DecodedFile, SignatureDef, file, forget_weight};
 pub use function::{function, op_def};
-use rustc_hash::FxHashSet;
+pub use nodes::NodeReader;
 
-use super::def::{GraphDef, NodeDef, SpannedStr};
+use super::def::{GraphDef, SpannedStr};
 use crate::formats::proto::{FieldItem, FieldValue, MessageReader};
-use crate::source::Span;
 
 fn graph<'a>(reader: &mut dyn MessageReader<'a>, graph: &mut GraphDef<'a>) {
-    let mut words = FxHashSet::default();
+    let mut nodes = NodeReader::default();
     while let Some(item) = reader.next() {
         match item.field.name {
-            "node" => graph.nodes.push(sharing_words(node(reader, item.start), &mut words)),
+            "node" => graph.nodes.push(nodes.read(reader, item.start)),
             "library" => library(reader, graph),
             "versions" => versions(reader, graph),
             "debug_info" => {
@@ -31,20 +29,6 @@ fn graph<'a>(reader: &mut dyn MessageReader<'a>, graph: &mut GraphDef<'a>) {
             _ => reader.skip(&item),
         }
     }
-}
-
-/// Borrows the op and the attributes' names from where they are first written. The checks compare them again and
-/// again, and would otherwise miss the cache all over a large file.
-fn sharing_words<'a>(mut node: NodeDef<'a>, words: &mut FxHashSet<&'a str>) -> NodeDef<'a> {
-    for text in node.attrs.iter_mut().map(|attr| &mut attr.name).chain([&mut node.op]) {
-        if let Cow::Borrowed(word) = &mut text.text {
-            match words.get(word) {
-                Some(first) => *word = first,
-                None => _ = words.insert(word),
-            }
-        }
-    }
-    node
 }
 
 fn library<'a>(reader: &mut dyn MessageReader<'a>, graph: &mut GraphDef<'a>) {
@@ -66,23 +50,6 @@ fn versions<'a>(reader: &mut dyn MessageReader<'a>, graph: &mut GraphDef<'a>) {
             _ => reader.skip(&item),
         }
     }
-}
-
-pub fn node<'a>(reader: &mut dyn MessageReader<'a>, start: u32) -> NodeDef<'a> {
-    let absent = || SpannedStr { span: Span { start, end: start + 1 }, ..SpannedStr::default() };
-    let mut node = NodeDef { name: absent(), op: absent(), ..NodeDef::default() };
-    while let Some(item) = reader.next() {
-        match item.field.name {
-            "name" => node.name = text(item),
-            "op" => node.op = text(item),
-            "input" => node.inputs.push(text(item)),
-            "device" => node.device = text(item),
-            "attr" => node.attrs.push(attr::attr(reader)),
-            _ => reader.skip(&item),
-        }
-    }
-    node.span = Span { start, end: reader.position().max(start) };
-    node
 }
 
 /// Calls `read` for each occurrence of one field, which it must read to its end.

@@ -1,4 +1,5 @@
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use super::{DType, ShapeDef, SpannedStr, TensorDef};
 use crate::source::Span;
@@ -21,9 +22,9 @@ pub enum AttrValue<'a> {
     Bool(bool),
     Type(DType),
     Shape(ShapeDef),
-    Tensor(Box<TensorDef<'a>>),
+    Tensor(Arc<TensorDef<'a>>),
     Func(Box<FuncRef<'a>>),
-    List(Box<AttrList<'a>>),
+    List(Arc<AttrList<'a>>),
     /// In a function's body, the value of the function's own attribute of this name.
     Placeholder(Cow<'a, str>),
 }
@@ -58,6 +59,18 @@ static EMPTY_LIST: AttrList = AttrList {
     tensors: Vec::new(),
     funcs: Vec::new(),
 };
+
+impl Attr<'_> {
+    /// The same attribute, written so many bytes later.
+    pub fn moved(&self, distance: u32) -> Self {
+        let moved = |span: Span| match span == Span::default() {
+            true => span,
+            false => Span { start: span.start + distance, end: span.end + distance },
+        };
+        let name = SpannedStr { text: self.name.text.clone(), span: moved(self.name.span) };
+        Self { name, value: self.value.clone(), value_span: moved(self.value_span) }
+    }
+}
 
 /// Each accessor gives `None` for a value of another kind.
 impl<'a> AttrValue<'a> {

@@ -2,6 +2,7 @@
 
 use crate::formats::Attribute;
 use crate::formats::tensorflow::def::{AttrList, AttrValue, DType, Elements, FuncRef, NodeDef, ShapeDef, TensorDef};
+use crate::source::CompactSort;
 use crate::source::wording::{byte_size, clipped, grouped};
 
 const MAX_ITEMS: usize = 256;
@@ -9,7 +10,7 @@ const MAX_ITEMS: usize = 256;
 /// The device, then the op's attributes by name, then TensorFlow's own, which start with `_`.
 pub fn attributes(node: &NodeDef) -> Vec<Attribute> {
     let mut attrs: Vec<_> = node.attrs.iter().collect();
-    attrs.sort_by_key(|attr| (attr.name.starts_with('_'), &*attr.name));
+    attrs.compact_sort_by_key(|attr| (attr.name.starts_with('_'), &*attr.name));
     let device = (!node.device.is_empty()).then(|| Attribute::new("device", &*node.device));
     device.into_iter().chain(attrs.iter().map(|attr| Attribute::new(&*attr.name, value(&attr.value)))).collect()
 }

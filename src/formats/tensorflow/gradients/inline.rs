@@ -35,7 +35,7 @@ pub fn inlined<'a>(checked: &Checked<'a>, model: &Model, scope: &str, ys: &[Stri
             continue;
         };
         let types = checked[GraphId::MAIN].dtypes(node).to_vec();
-        let value = AttrValue::List(Box::new(AttrList { types, ..AttrList::default() }));
+        let value = AttrValue::List(AttrList { types, ..AttrList::default() }.into());
         def.op.text = "IdentityN".into();
         def.inputs = returned.into_iter().map(unplaced).collect();
         def.attrs = vec![Attr { name: unplaced("T".into()), value, ..Attr::default() }];

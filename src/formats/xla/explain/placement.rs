@@ -5,6 +5,7 @@ use super::{enclosed, numbers, without_spaces};
 use crate::formats::xla::mesh::{Mesh, partition_spec};
 use crate::graph::Dim;
 use crate::graph::arithmetic::crossed;
+use crate::source::CompactSort;
 use crate::source::wording::{counted, grouped};
 
 pub const MAX_LINES: usize = 16;
@@ -66,7 +67,7 @@ pub fn named(written: &str, rank: usize, mesh: Option<&Mesh>) -> Option<String> 
         .zip(&parts)
         .all(|(axes, &parts)| axes.iter().map(|axis| axis.1).product::<u64>() == parts)
         .then_some(())?;
-    cuts.iter_mut().for_each(|axes| axes.sort_by_key(|axis| std::cmp::Reverse(axis.0)));
+    cuts.iter_mut().for_each(|axes| axes.compact_sort_by_key(|axis| std::cmp::Reverse(axis.0)));
     Some(partition_spec(cuts.into_iter().map(|axes| axes.into_iter().map(|axis| axis.2).collect())))
 }
 
