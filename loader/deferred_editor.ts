@@ -1,6 +1,7 @@
 // Stands in for the editor, so that a graph can be drawn before CodeMirror has arrived. Until then it is empty.
 
 import type { Editor } from "../editor/main";
+import { offerRetry } from "./retry";
 
 type Listeners = ConstructorParameters<typeof Editor>;
 
@@ -31,7 +32,7 @@ export class DeferredEditor {
 
   static async fetch(address: string): Promise<void> {
     const deferred = DeferredEditor.instance;
-    while (!(await isLoaded(address))) await deferred.askToRetry();
+    while (!(await isLoaded(address))) await offerRetry("The editor");
     const editor = new graphloupeEditor.Editor(...deferred.listeners);
     if (deferred.parent) editor.mount(deferred.parent);
     editor.foldMetadata(deferred.isFolded);
@@ -59,16 +60,6 @@ export class DeferredEditor {
 
   foldMetadata(isFolded: boolean): void {
     this.isFolded = isFolded;
-  }
-
-  private async askToRetry(): Promise<void> {
-    const notice = Object.assign(document.createElement("div"), { className: "notice", role: "alert" });
-    const reason = Object.assign(document.createElement("span"), { textContent: "The editor could not be loaded." });
-    const retry = Object.assign(document.createElement("button"), { textContent: "Try again" });
-    notice.append(reason, retry);
-    document.querySelector("header")?.after(notice);
-    await new Promise((clicked) => retry.addEventListener("click", clicked));
-    notice.remove();
   }
 }
 

@@ -40,4 +40,4 @@ const startWorker = `(${unpacked})("${textOf("whole_worker.wasm")}")
 offer("worker", [await unpacked(textOf("worker.js")), ";\n", startWorker], "text/javascript");
 
 forgetOtherGraph();
-await start({ module_or_path: await unpacked(textOf("page_bg.wasm")) });
+await start({ module_or_path: await unpacked(textOf("whole_page.wasm")) });

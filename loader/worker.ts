@@ -1,15 +1,13 @@
-// Starts the worker's core, and gives it the means to fetch its parts.
+// Starts the worker's core, and fetches its parts when it asks for them.
 
+import { startCore } from "./core";
 import { PARTS } from "./parts";
 
 /** From the glue of wasm-bindgen, which stands before this script. */
 declare const wasm_bindgen: (options: { module_or_path: string }) => Promise<WebAssembly.Exports>;
-/** The module of `scripts/split/write.ts`, which the build puts here. */
-declare const FETCH_ADAPTER: number[];
 
 const RETRY_MS = 1500;
 
-/** A part is wanted in the middle of a call, so this cannot return to the event loop. */
 function fetchNow(name: string): WebAssembly.Module | undefined {
   const request = new XMLHttpRequest();
   request.open("GET", name, false);
@@ -38,14 +36,7 @@ function fetchPart(index: number): WebAssembly.Module {
   }
 }
 
-async function start(): Promise<void> {
-  const core = await wasm_bindgen({ module_or_path: "worker_bg.wasm" });
-  const fetch = (index: number): unknown => new WebAssembly.Instance(fetchPart(index), { core });
-  const adapter = new WebAssembly.Instance(new WebAssembly.Module(Uint8Array.from(FETCH_ADAPTER)), {
-    loader: { fetch },
-  });
-  (core.entries as WebAssembly.Table).set(0, adapter.exports.fetch);
-}
-
-// A rejection would not reach the page, as an error does.
-start().catch(reportError);
+wasm_bindgen({ module_or_path: "worker_bg.wasm" })
+  .then((core) => startCore(core, fetchPart))
+  // A rejection would not reach the page, as an error does.
+  .catch(reportError);

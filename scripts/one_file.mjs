@@ -25,7 +25,7 @@ const loader = buildSync({
 const hashes = [editor, loader].map((script) => `'sha256-${createHash("sha256").update(script).digest("base64")}'`);
 const policy = `default-src 'none'; script-src ${hashes.join(" ")} 'wasm-unsafe-eval'; worker-src blob:;
   style-src 'unsafe-inline'; img-src data:; connect-src blob: http: https:; base-uri 'none'; form-action 'none'`;
-const parts = ["page_bg.wasm", "whole_worker.wasm", "worker.js"];
+const parts = ["whole_page.wasm", "whole_worker.wasm", "worker.js"];
 
 writeFileSync(
   "one_file.html",

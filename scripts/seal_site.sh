@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Trunk's last step. Splits the worker, and moves the program into a folder that is named after its content, so that
+# Trunk's last step. Splits the page and the worker, and moves the program into a folder that is named after its content, so that
 # no cache and no update of a hosted site can pair the page of one build with the worker of another.
 set -euo pipefail
 cd "$TRUNK_STAGING_DIR"
@@ -12,10 +12,10 @@ bundle scripts/split/main.ts --platform=node | node -
 node "$TRUNK_SOURCE_DIR/scripts/one_file.mjs"
 
 # Trunk would start the page with an inline script, which the Content-Security-Policy forbids.
-bundle loader/page.ts --format=esm --alias:graphloupe-page=./page.js >start_page.js
-adapter=$(node -p 'JSON.stringify([...fs.readFileSync("fetch_adapter.wasm")])')
-{ cat worker.js; bundle loader/worker.ts "--define:FETCH_ADAPTER=$adapter"; } >start_worker.js
-rm page.js worker.js whole_worker.wasm fetch_adapter.wasm
+adapter=--define:FETCH_ADAPTER=$(node -p 'JSON.stringify([...fs.readFileSync("fetch_adapter.wasm")])')
+bundle loader/page.ts --format=esm --alias:graphloupe-page=./page.js "$adapter" >start_page.js
+{ cat worker.js; bundle loader/worker.ts "$adapter"; } >start_worker.js
+rm page.js worker.js whole_*.wasm fetch_adapter.wasm
 
 program=(*.js *.wasm *.css *.svg)
 folder=app-$(cat "${program[@]}" one_file.html | cksum | cut -d' ' -f1)

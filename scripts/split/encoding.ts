@@ -41,6 +41,11 @@ export class Cursor {
     return byte < 128 ? byte : byte - 128 + 128 * this.number();
   }
 
+  signed(): number {
+    const byte = this.bytes[this.position++] ?? 0;
+    return byte < 128 ? (byte << 25) >> 25 : byte - 128 + 128 * this.signed();
+  }
+
   sized(): Uint8Array {
     const size = this.number();
     this.position += size;

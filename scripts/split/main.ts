@@ -1,31 +1,29 @@
-// Splits the worker that has been built in the current folder into a core and the parts that it fetches on first use.
-// `docs/architecture.md` says how. It also takes the names out of the page, which has no parts.
+// Splits the page and the worker that have been built in the current folder, each into a core and the parts that it
+// fetches later. `docs/architecture.md` says how.
 
 import { readFileSync, writeFileSync } from "node:fs";
 import { PARTS } from "../../loader/parts";
 import { plan } from "./plan";
-import { type Program, readProgram } from "./program";
-import { RULES } from "./rules";
+import { readProgram } from "./program";
+import { PAGE_REST, RULES, type Rule, UNUSED_EXPORTS } from "./rules";
 import { FETCH_ADAPTER, Writer } from "./write";
-
-const read = (name: string): Program => readProgram(new Uint8Array(readFileSync(name)));
 
 function write(name: string, module: Uint8Array<ArrayBuffer>): void {
   // This throws, and says why, if it is not valid.
   new WebAssembly.Module(module);
-  writeFileSync(name, module);
+  writeFileSync(`${name}.wasm`, module);
 }
 
-const whole = (program: Program): Uint8Array<ArrayBuffer> => new Writer(program, plan(program, [])).core();
+function split(name: string, parts: Map<string, Rule>): void {
+  const program = readProgram(new Uint8Array(readFileSync(`${name}_bg.wasm`)));
+  program.exports = program.exports.filter((entry) => !UNUSED_EXPORTS.test(entry.name));
+  const pieces = plan(program, [...parts.values()]);
+  const [writer, names] = [new Writer(program, pieces), [...parts.keys()]];
+  for (const [index, part] of pieces.parts.entries()) write(`${names[index]}`, writer.part(part));
+  write(`${name}_bg`, writer.core());
+  write(`whole_${name}`, new Writer(program, plan(program, [])).core());
+}
 
-const worker = read("worker_bg.wasm");
-const split = plan(
-  worker,
-  PARTS.map((name) => RULES[name]),
-);
-const writer = new Writer(worker, split);
-for (const [index, part] of split.parts.entries()) write(`${PARTS[index]}.wasm`, writer.part(part));
-write("worker_bg.wasm", writer.core());
-write("whole_worker.wasm", whole(worker));
-write("fetch_adapter.wasm", FETCH_ADAPTER);
-write("page_bg.wasm", whole(read("page_bg.wasm")));
+split("worker", new Map(PARTS.map((name) => [name, RULES[name]])));
+split("page", new Map([["page_rest", PAGE_REST]]));
+write("fetch_adapter", FETCH_ADAPTER);

@@ -9,6 +9,7 @@ import {
   type IGlobalVariable,
   type IImportEntry,
   type IOperatorInformation,
+  type ISectionInformation,
   type ITableType,
   type ITypeEntry,
   OperatorCode,
@@ -34,15 +35,22 @@ export interface Segment {
   bytes: Uint8Array;
 }
 
+export interface Export {
+  name: string;
+  kind: ExternalKind;
+  target: Func | number;
+}
+
 export interface Program {
   /** The content of each section but the custom ones. */
   sections: Map<SectionCode, Uint8Array>;
+  custom: Map<string, Uint8Array>;
   parameterCounts: number[];
   imported: Func[];
   defined: Func[];
   tables: ITableType[];
   globals: IGlobalVariable[];
-  exports: { name: string; kind: ExternalKind; target: Func | number }[];
+  exports: Export[];
   /** The functions that are called through pointers, in the order of the table. Its first entry is null. */
   pointedTo: Func[];
   segments: Segment[];
@@ -57,6 +65,7 @@ export const calleesOf = (func: Func): Func[] => func.code.filter((piece): piece
 export function readProgram(file: Uint8Array<ArrayBuffer>): Program {
   const program: Program = {
     sections: new Map(),
+    custom: new Map(),
     parameterCounts: [],
     imported: [],
     defined: [],
@@ -66,7 +75,7 @@ export function readProgram(file: Uint8Array<ArrayBuffer>): Program {
     pointedTo: [],
     segments: [],
   };
-  const names = readSections(file, program.sections);
+  const names = readSections(file, program);
   const funcAt = (index: number): Func => {
     const func = program.imported[index] ?? program.defined[index - program.imported.length];
     if (!func) throw new Error(`there is no function ${index}`);
@@ -88,6 +97,9 @@ export function readProgram(file: Uint8Array<ArrayBuffer>): Program {
     switch (reader.state) {
       case State.ERROR:
         throw reader.error;
+      case State.BEGIN_SECTION:
+        if ((reader.result as ISectionInformation).id === SectionCode.Custom) reader.skipSection();
+        break;
       case State.TYPE_SECTION_ENTRY:
         program.parameterCounts.push((reader.result as ITypeEntry).params?.length ?? 0);
         break;
@@ -141,7 +153,7 @@ function readBody(reader: BinaryReader, body: Uint8Array, func: Func, funcAt: (i
       func.code.push(reader.data.subarray(done, start + 1), funcAt(funcIndex ?? -1));
       done = reader.position;
     } else if (code === OperatorCode.i32_const || memoryAddress) {
-      func.constants.push(memoryAddress?.offset ?? Number(literal));
+      func.constants.push((memoryAddress?.offset ?? Number(literal)) | 0);
     }
   }
   func.code.push(reader.data.subarray(done, body.byteOffset + body.length));
@@ -149,17 +161,16 @@ function readBody(reader: BinaryReader, body: Uint8Array, func: Func, funcAt: (i
 }
 
 /** Returns the names of functions and of data, by their indices. */
-function readSections(file: Uint8Array, sections: Program["sections"]): Map<number, Map<number, string>> {
-  const names = new Map<number, Map<number, string>>();
+function readSections(file: Uint8Array, { sections, custom }: Program): Map<number, Map<number, string>> {
   for (const [id, content] of new Cursor(file.subarray(8)).tagged()) {
     const cursor = new Cursor(content);
-    if (id !== SectionCode.Custom) {
-      sections.set(id, content);
-    } else if (cursor.text() === "name") {
-      for (const [kind, list] of cursor.tagged().filter(([kind]) => [FUNCTION_NAMES, DATA_NAMES].includes(kind))) {
-        names.set(kind, new Map(new Cursor(list).list((entry) => [entry.number(), entry.text()])));
-      }
-    }
+    if (id === SectionCode.Custom) custom.set(cursor.text(), cursor.rest());
+    else sections.set(id, content);
   }
-  return names;
+  const lists = new Cursor(custom.get("name") ?? new Uint8Array()).tagged();
+  const named = (list: Uint8Array): Map<number, string> =>
+    new Map(new Cursor(list).list((entry) => [entry.number(), entry.text()]));
+  return new Map(
+    lists.filter(([kind]) => [FUNCTION_NAMES, DATA_NAMES].includes(kind)).map(([kind, list]) => [kind, named(list)]),
+  );
 }

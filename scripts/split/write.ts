@@ -1,10 +1,10 @@
 // Writes the modules of a plan. They share one memory, and a new table in which each part enters its functions.
-// The first slot of that table is for the function that fetches a part, which `loader/worker.ts` puts there.
+// The first slot of that table is for the function that fetches a part, which `loader/core.ts` puts there.
 
 import { ExternalKind as Kind, OperatorCode as Op, SectionCode as Section } from "wasmparser";
 import { type Bytes, extended, list, moduleOf, signed, sized, text, unsigned } from "./encoding";
 import type { Part, Plan } from "./plan";
-import { calleesOf, type Func, type Program, type Segment } from "./program";
+import { calleesOf, type Export, type Func, type Program, type Segment } from "./program";
 
 const FUNCREF = 0x70;
 const EMPTY_BLOCK = 0x40;
@@ -17,26 +17,38 @@ const constant = (value: number): Bytes => [Op.i32_const, signed(value)];
 const valueType = ({ code }: { code: number }): number => code & 0x7f;
 
 export class Writer {
-  private readonly slots: Map<Func, { slot: number; part: number }>;
+  private readonly slots = new Map<Func, { slot: number; part: number }>();
   /** The functions of the core, with the stubs, by their indices. */
   private readonly inCore: Map<Func, number>;
+  private readonly exports: Export[];
+  /** From the end of each segment to the start of the next. */
+  private readonly neighbours: Map<number, number | undefined>;
 
   constructor(
     private readonly program: Program,
     private readonly plan: Plan,
   ) {
     const entries = plan.parts.flatMap(({ entries }, part) => entries.map((func) => ({ func, part })));
-    this.slots = new Map(entries.map(({ func, part }, index) => [func, { slot: index + 1, part }]));
-    const defined = program.defined.filter((func) => plan.core.functions.has(func) || this.slots.has(func));
-    this.inCore = indexed([...program.imported, ...defined]);
+    for (const { func, part } of entries) {
+      if (!this.slots.has(func)) this.slots.set(func, { slot: this.slots.size + 1, part });
+    }
+    const segments = program.segments.toSorted((a, b) => a.address - b.address);
+    this.neighbours = new Map(
+      segments.map(({ address, bytes }, at) => [address + bytes.length, segments[at + 1]?.address]),
+    );
+    this.exports = plan.parts.length > 0 ? program.exports.flatMap(withStartPutOff) : program.exports;
+    const exported = this.exports.flatMap(({ target }) => (typeof target === "number" ? [] : target));
+    this.inCore = indexed([
+      ...new Set([...program.imported, ...plan.core.functions, ...this.slots.keys(), ...exported]),
+    ]);
   }
 
   core(): Uint8Array<ArrayBuffer> {
-    const { sections, imported, exports, pointedTo } = this.program;
+    const { sections, imported, pointedTo } = this.program;
     const defined = [...this.inCore.keys()].slice(imported.length);
     const shared = [...new Set(this.plan.parts.flatMap((part) => this.importsOf(part)))];
     const exported = [
-      ...exports,
+      ...this.exports,
       ...shared.map((func) => ({ name: this.exportName(func), kind: Kind.Function, target: func })),
       ...(this.plan.parts.length > 0 ? this.state() : []),
     ];
@@ -53,27 +65,32 @@ export class Writer {
       [Section.Export, list(exported.map(({ name, kind, target }) => [text(name), kind, index(target)]))],
       [Section.Element, list([[0, constant(1), Op.end, list(pointedTo.map(index))]])],
       [Section.Code, list(defined.map((func) => this.stub(func) ?? body(func, this.inCore)))],
-      [Section.Data, data(this.plan.core.segments, MAX_GAP)],
+      [Section.Data, data(this.plan.core.segments, (from, to) => to - from <= MAX_GAP)],
     ]);
   }
 
   part(part: Part): Uint8Array<ArrayBuffer> {
-    const [imported, defined] = [this.importsOf(part), this.program.defined.filter((func) => part.functions.has(func))];
+    const [imported, defined] = [this.importsOf(part), part.functions];
     const indices = indexed([...imported, ...defined]);
     const imports = [
       ...imported.map((func) => ({ name: this.exportName(func), kind: Kind.Function, type: unsigned(func.type) })),
       ...this.state(),
     ];
-    const entries = part.entries.map((func) => unsigned(indexIn(indices, func)));
-    const firstSlot = [...this.slots.keys()].indexOf(part.entries[0] as Func) + 1;
+    const runs: { first: number; entries: Bytes[] }[] = [];
+    for (const [func, { slot }] of [...this.slots].filter(([func]) => part.entries.includes(func))) {
+      const [last, entry] = [runs.at(-1), unsigned(indexIn(indices, func))];
+      if (last && last.first + last.entries.length === slot) last.entries.push(entry);
+      else runs.push({ first: slot, entries: [entry] });
+    }
+    const table = this.program.tables.length;
     return moduleOf([
       [Section.Type, extended(this.program.sections.get(Section.Type), [])],
       [Section.Import, list(imports.map(({ name, kind, type }) => [text("core"), text(name), kind, type]))],
       [Section.Function, list(defined.map((func) => unsigned(func.type)))],
-      [Section.Element, list([[2, this.program.tables.length, constant(firstSlot), Op.end, 0, list(entries)]])],
+      [Section.Element, list(runs.map(({ first, entries }) => [2, table, constant(first), Op.end, 0, list(entries)]))],
       [Section.Code, list(defined.map((func) => body(func, indices)))],
-      // What lies between its tables is the core's.
-      [Section.Data, data(part.segments, 0)],
+      // Zeros must not be written over the data of another module.
+      [Section.Data, data(part.segments, (from, to) => this.neighbours.get(from) === to)],
     ]);
   }
 
@@ -93,8 +110,8 @@ export class Writer {
   }
 
   private importsOf({ functions }: Part): Func[] {
-    const callees = new Set([...functions].flatMap(calleesOf));
-    return [...this.inCore.keys()].filter((func) => callees.has(func) && !functions.has(func));
+    const [callees, own] = [new Set(functions.flatMap(calleesOf)), new Set(functions)];
+    return [...this.inCore.keys()].filter((func) => callees.has(func) && !own.has(func));
   }
 
   private exportName(func: Func): string {
@@ -129,6 +146,16 @@ export const FETCH_ADAPTER = moduleOf([
   [Section.Export, list([[text("fetch"), Kind.Function, 0]])],
 ]);
 
+/** The glue of wasm-bindgen would start the program before it can fetch a part. So the loader does, through `start`. */
+function withStartPutOff(entry: Export): Export[] {
+  if (entry.name !== "__wbindgen_start" || typeof entry.target === "number") return [entry];
+  const idle = { ...entry.target, code: [Uint8Array.of(0, Op.end)] };
+  return [
+    { ...entry, name: "start" },
+    { ...entry, target: idle },
+  ];
+}
+
 const indexed = (functions: Func[]): Map<Func, number> => new Map(functions.map((func, index) => [func, index]));
 
 function indexIn(indices: Map<Func, number>, func: Func): number {
@@ -140,11 +167,11 @@ function indexIn(indices: Map<Func, number>, func: Func): number {
 const body = (func: Func, indices: Map<Func, number>): Bytes =>
   sized(func.code.map((piece) => ("name" in piece ? unsigned(indexIn(indices, piece)) : piece)));
 
-function data(segments: Segment[], maxGap: number): Bytes {
+function data(segments: Segment[], mayFill: (from: number, to: number) => boolean): Bytes {
   const runs: { start: number; end: number; content: Bytes[] }[] = [];
   for (const { address, bytes } of segments.toSorted((a, b) => a.address - b.address)) {
     const last = runs.at(-1);
-    if (last && address - last.end <= maxGap) {
+    if (last && mayFill(last.end, address)) {
       last.content.push(new Uint8Array(address - last.end), bytes);
       last.end = address + bytes.length;
     } else {

@@ -26,7 +26,7 @@ impl Suggester {
             }
             let (ours, theirs) = differing_parts(name.as_bytes(), candidate.as_bytes());
             self.spend(ours.len().saturating_mul(theirs.len()))?;
-            let lowercase = |part| String::from_utf8_lossy(part).to_lowercase();
+            let lowercase = |part| String::from_utf8_lossy(part).to_ascii_lowercase();
             let distance = strsim::osa_distance(&lowercase(ours), &lowercase(theirs));
             if distance <= limit {
                 best = Some(candidate);

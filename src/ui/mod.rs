@@ -51,8 +51,8 @@ fn Page() -> impl IntoView {
         <StalledNotice/>
         <RewrittenNotice/>
         <editing::UncoveredNotice/>
-        <ComparisonBar/>
-        <Show when=move || app.file.draft.read().is_none()><Welcome/></Show>
+        <Show when=move || app.is_comparing() || app.pass().is_some()><ComparisonBar/></Show>
+        <Show when=move || app.file.draft.read().is_none() && app.status.stage.get().is_none()><Welcome/></Show>
         <Workspace/>
         <Dialogs/>
         <Show when=move || is_dropping.get()><div class="drop-veil">"Drop to open"</div></Show>

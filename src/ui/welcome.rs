@@ -45,7 +45,7 @@ pub fn Welcome() -> impl IntoView {
     };
     let recipe = |(title, code)| view! { <section><h2>{title}</h2><pre tabindex="0">{code}</pre></section> };
     view! {
-        <main class="welcome" hidden=move || app.status.stage.get().is_some()>
+        <main class="welcome">
             <div>
                 <h1>"See what is wrong with a graph, and how it runs"</h1>
                 <p>"StableHLO, XLA HLO and its dumps, TensorFlow GraphDef and SavedModel, TF.js and plain graph JSON. Nothing leaves your browser."</p>

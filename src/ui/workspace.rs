@@ -47,7 +47,9 @@ pub fn Workspace() -> impl IntoView {
     let (tab, list) = (RwSignal::new(Tab::Drawing), RwSignal::new(List::Problems));
     let source = NodeRef::<Div>::new();
     source.on_load(move |parent| app.editor().mount(&parent));
-    let is_comparing = Memo::new(move |_| app.file.draft.read().as_ref().is_some_and(|draft| draft.baseline.is_some()));
+    let is_comparing = Memo::new(move |_| app.is_comparing());
+    // It keeps its sequence and its place while another list is shown.
+    let has_order = Memo::new(move |had: Option<&bool>| list.get() == List::Order || had == Some(&true));
     Effect::new(move || match (is_comparing.get(), list.get_untracked()) {
         (true, List::Problems) => list.set(List::Changes),
         (false, List::Changes) => list.set(List::Problems),
@@ -104,7 +106,9 @@ pub fn Workspace() -> impl IntoView {
                 </div>
                 <div class="lists" hidden=move || !lower.is_open.get()>
                     <Problems attr:hidden=move || list.get() != List::Problems/>
-                    <OrderList is_visible=Signal::derive(move || list.get() == List::Order) attr:hidden=move || list.get() != List::Order/>
+                    <Show when=move || has_order.get()>
+                        <OrderList is_visible=Signal::derive(move || list.get() == List::Order) attr:hidden=move || list.get() != List::Order/>
+                    </Show>
                     <Show when=move || list.get() == List::Changes><Changes/></Show>
                 </div>
             </div>

@@ -4,15 +4,18 @@ import type { Page } from "@playwright/test";
 import { MODULE } from "./graphs";
 import { App, commandLine, expect, PREFIX, program, SITE, sample, serve, serveSite, test } from "./support";
 
-const linkTo = (app: App, file: string | Buffer) =>
-  commandLine(["link", "-", "--base", app.address], file).toString().trim();
+const linkTo = (app: App, file: string | Buffer, flags: readonly string[] = []) =>
+  commandLine(["link", "-", "--base", app.address, ...flags], file)
+    .toString()
+    .trim();
 
 /** The files that a stranger needs for the picture. All others are refused, so that none is counted by chance. */
-async function firstVisit(page: Page, app: App, link: string, parts: string[]) {
+async function firstVisit(page: Page, app: App, link: string, parts: readonly string[]) {
   const needed = ["main.css", "icon.svg", "start_page.js", "page_bg.wasm", "start_worker.js", "worker_bg.wasm"];
   const allowed = [...needed, ...parts.map((part) => `${part}.wasm`)];
   const fetched = new Set(["index.html"]);
   await page.goto("about:blank");
+  await page.context().unrouteAll();
   await page.context().route("**/app-*/*", (route) => {
     const path = route.request().url().slice(app.address.length);
     if (!allowed.includes(path.split("/")[1])) return route.abort();
@@ -25,16 +28,56 @@ async function firstVisit(page: Page, app: App, link: string, parts: string[]) {
 }
 
 // Gzipped bytes of a release build. Raise one only for something that the first picture needs.
-for (const [name, file, part, budget] of [
-  ["HLO", program("step.hlo"), "hlo", 1_520_000],
-  ["StableHLO", program("remat.mlir"), "stablehlo", 1_500_000],
-  ["a GraphDef", sample("convnet.json"), "tensorflow", 1_570_000],
+for (const [name, files, parts, budget, flags] of [
+  ["HLO", [program("step.hlo"), program("sharded_badly.hlo"), sample("broken.hlo")], ["hlo"], 1_000_000, []],
+  ["StableHLO", [program("remat.mlir"), sample("layers.mlir")], ["stablehlo"], 1_000_000, []],
+  ["a GraphDef", [sample("convnet.json"), sample("broken.json"), program("keras.pb")], ["tensorflow"], 1_100_000, []],
+  ["HLO with a selection", [MODULE], ["hlo", "inspecting"], 1_170_000, ["--select", "total"]],
 ] as const) {
-  test(`${name} is drawn without the editor and the other formats, within its budget`, async ({ app, page }) => {
+  test(`${name} is drawn without the editor and the other parts, within its budget`, async ({ app, page }) => {
     test.skip(!process.env.RELEASE, "what is inlined, and so where the parts begin, differs in other builds");
-    expect(await firstVisit(page, app, linkTo(app, file), [part])).toBeLessThan(budget);
+    for (const file of files) {
+      expect(await firstVisit(page, app, linkTo(app, file, flags), parts)).toBeLessThan(budget);
+    }
   });
 }
+
+test("a click that needs the rest of the page before it has arrived waits for it", async ({ app, page }) => {
+  await page.goto("about:blank");
+  await page.route("**/page_rest.wasm", (route) =>
+    route.request().resourceType() === "fetch" ? route.abort() : route.continue(),
+  );
+  await page.goto(linkTo(app, MODULE));
+  await expect(page.getByRole("alert")).toContainText("A part of the page could not be loaded");
+  await app.button("Share").click();
+  await expect(page.getByRole("dialog")).toContainText("characters");
+  await page.keyboard.press("Escape");
+  await page.unrouteAll();
+  await app.button("Try again").click();
+  await expect(app.source()).toContainText("HloModule demo");
+});
+
+test("if that fails too, the page says so and starts again with the same graph", async ({ app, page }) => {
+  await page.goto("about:blank");
+  await page.route("**/page_rest.wasm", (route) => route.abort());
+  await page.goto(linkTo(app, MODULE));
+  await expect(page.getByRole("alert")).toBeVisible();
+  await page.evaluate(() => document.querySelector<HTMLElement>("header .primary")?.click());
+  await expect.poll(() => app.mishaps.length).toBeGreaterThan(0);
+  await page.unrouteAll();
+  await app.button("Try again").click();
+  await expect(app.source()).toContainText("HloModule demo");
+  app.mishaps.length = 0;
+});
+
+test("the start page says if its rest cannot be fetched, and starts once it can", async ({ app, page }) => {
+  await page.route("**/page_rest.wasm", (route) => route.abort());
+  await page.reload();
+  await expect(page.getByRole("alert")).toContainText("A part of the page could not be loaded");
+  await page.unrouteAll();
+  await app.button("Try again").click();
+  await expect(app.button("Choose a file")).toBeVisible();
+});
 
 test("a part that cannot be fetched is said to be, and the work goes on once it can", async ({ app, page }) => {
   await page.context().route("**/plain.wasm", (route) => route.abort());

@@ -11,7 +11,7 @@ use super::syntax::{Computation, HloModule, Instruction};
 use crate::formats::is_commutative;
 use crate::graph::{
     Call, ElementKind, ElementType, Graph, GraphId, Input, InputKind, Model, Node, NodeId, OpKind, Output, Producer,
-    Type, TypeId, jax,
+    Symbol, Type, TypeId, jax,
 };
 use crate::source::wording::clipped;
 
@@ -19,7 +19,8 @@ const CAPTION_LENGTH: usize = 28;
 const LABEL_LENGTH: usize = 1000;
 
 pub fn lower(module: &HloModule, text: &str) -> Model {
-    let mut lowering = Lowering { module, text, model: Model::default(), types: FxHashMap::default() };
+    let (model, types, scope) = Default::default();
+    let mut lowering = Lowering { module, text, model, types, scope };
     for id in (0..module.computations.len() as u32).map(GraphId) {
         let graph = lowering.graph(module.position_of(id));
         lowering.model.graphs.push(graph);
@@ -43,6 +44,8 @@ struct Lowering<'a> {
     text: &'a str,
     model: Model,
     types: FxHashMap<&'a Shape, TypeId>,
+    /// The scope of the last node, which is mostly that of the next.
+    scope: (&'a str, Symbol),
 }
 
 impl<'a> Lowering<'a> {
@@ -102,12 +105,16 @@ impl<'a> Lowering<'a> {
         let caption = self.caption(instruction).unwrap_or_default();
         let otherwise = if instruction.is_outside { OpKind::Input } else { OpKind::Other };
         let names = &mut self.model.names;
+        let scope = jax::scope_of(instruction.attributes.text("metadata", self.text).unwrap_or_default());
+        if scope != self.scope.0 {
+            self.scope = (scope, names.intern(scope));
+        }
         Node {
             name: names.intern(&name),
             op: names.intern(op),
             kind: instruction.wrapped.or(instruction.op).map_or(otherwise, Op::kind),
             is_commutative: is_commutative(op),
-            scope: names.intern(jax::scope_of(instruction.attributes.text("metadata", self.text).unwrap_or_default())),
+            scope: self.scope.1,
             label: Default::default(),
             forwarding: forwarding(instruction),
             primitive: primitive(instruction),

@@ -239,10 +239,10 @@ impl Computation {
 
     /// The positions of the parameters, by their numbers.
     pub fn parameters(&self) -> Vec<usize> {
-        let number = |&index: &usize| self.instructions[index].parameter;
-        let mut parameters: Vec<_> = (0..self.instructions.len()).filter(|index| number(index).is_some()).collect();
-        parameters.compact_sort_by_key(number);
-        parameters
+        let numbered = self.instructions.iter().zip(0..).filter_map(|(it, index)| Some((it.parameter?, index)));
+        let mut parameters: Vec<_> = numbered.collect();
+        parameters.compact_sort();
+        parameters.into_iter().map(|(_, index)| index).collect()
     }
 }
 

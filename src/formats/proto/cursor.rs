@@ -267,19 +267,10 @@ impl<'a> Cursor<'a> {
     }
 }
 
-/// The position of the first of these bytes from `at` on, or the end. Strings are too short for `memchr`.
+/// The position of the first of these bytes from `at` on, or the end.
 #[inline]
-fn next_of(wanted: [u8; 3], bytes: &[u8], mut at: usize) -> usize {
-    const ONES: u64 = u64::from_le_bytes([1; 8]);
-    while let Some(chunk) = bytes[at..].first_chunk() {
-        let differences = wanted.map(|byte| u64::from_le_bytes(*chunk) ^ (ONES * u64::from(byte)));
-        let hits = differences.iter().fold(0, |hits, word| hits | word.wrapping_sub(ONES) & !word) & (ONES << 7);
-        if hits != 0 {
-            return at + hits.trailing_zeros() as usize / 8;
-        }
-        at += 8;
-    }
-    at + bytes[at..].iter().take_while(|byte| !wanted.contains(byte)).count()
+fn next_of([a, b, c]: [u8; 3], bytes: &[u8], at: usize) -> usize {
+    memchr::memchr3(a, b, c, &bytes[at..]).map_or(bytes.len(), |distance| at + distance)
 }
 
 /// What a field takes, for a message.

@@ -1,4 +1,4 @@
-//! Share links. `docs/links.md` specifies the format; every version ever written must keep opening.
+//! Share links. `docs/stored-formats.md` specifies the format; every version ever written must keep opening.
 
 mod address;
 #[cfg(test)]

@@ -12,7 +12,7 @@ use crate::worker::protocol::{Capabilities, CheckChanges, Checked, Move, Options
 
 /// In characters. A longer text takes a noticeable time to check, and a frame or more to take from the editor.
 const LARGE_TEXT: u32 = 500_000;
-/// Keys that come closer together than this are checked as one.
+/// Keys that come closer together than this are stored as one.
 const PAUSE_MS: u32 = 5;
 
 #[derive(Clone, Copy, Default)]
@@ -28,7 +28,6 @@ pub struct LatestCheck {
     ticket: StoredValue<Option<Ticket>>,
     /// Counts the changes to the text and the options.
     edits: StoredValue<u32>,
-    timer: Timer,
     saving: Timer,
 }
 
@@ -41,7 +40,6 @@ pub struct Revision {
 
 impl LatestCheck {
     pub(super) fn reset(self) {
-        self.timer.clear();
         self.saving.clear();
         self.is_due.set_value(false);
         self.ticket.set_value(None);
@@ -81,7 +79,8 @@ impl App {
     }
 
     pub(super) fn check_soon(self) {
-        self.check.timer.set(PAUSE_MS, move || spawn_local(self.check()));
+        // A timer would wait for the frame that shows the key.
+        spawn_local(self.check());
     }
 
     pub(super) fn revision(self) -> Revision {

@@ -16,6 +16,10 @@ use crate::worker::protocol::{Compare, EndComparison, Export, Measurements, Move
 pub type NamedFile = (String, Blob);
 
 impl App {
+    pub fn is_comparing(self) -> bool {
+        self.file.draft.read().as_ref().is_some_and(|draft| draft.baseline.is_some())
+    }
+
     /// Opens `later`, at the module that is open now, and shows what it changes.
     pub fn compare_with(self, later: NamedFile) {
         self.compare_with_measured(later, Arc::default());

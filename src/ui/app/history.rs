@@ -36,7 +36,7 @@ impl App {
         let follow = move || {
             self.history.timer.clear();
             let open = self.file.draft.get_untracked().map(|draft| Visit { draft: draft.id, view_state: None });
-            let is_leaving = |open: &Visit| history::current().is_none_or(|visit| visit.draft != open.draft);
+            let is_leaving = |open: &Visit| history::current_draft().is_none_or(|draft| draft != open.draft);
             if let Some(open) = open.filter(|open| is_leaving(open) && !self.may_close()) {
                 return history::push(Some(&open));
             }
@@ -89,11 +89,11 @@ impl App {
     /// Writes the view into the current entry of the history, if that is still the open draft's.
     pub(super) fn record_view_state(self) {
         self.history.timer.clear();
-        let is_open =
-            |visit: &Visit| self.file.draft.read_untracked().as_ref().is_some_and(|open| open.id == visit.draft);
-        if let Some((visit, navigation)) = history::current().filter(is_open).zip(self.view.navigation.get_untracked())
+        let is_open = |draft: &String| self.file.draft.read_untracked().as_ref().is_some_and(|open| open.id == *draft);
+        if let Some((draft, navigation)) =
+            history::current_draft().filter(is_open).zip(self.view.navigation.get_untracked())
         {
-            history::replace(&Visit { view_state: Some(navigation.view_state.clone()), ..visit });
+            history::replace(&Visit { draft, view_state: Some(navigation.view_state.clone()) });
         }
     }
 

@@ -159,7 +159,7 @@ impl App {
         };
         let visit = Visit { draft: draft.id.clone(), view_state };
         // A link in the address bar has an entry already, which becomes the draft's.
-        if history::current().is_none() && (is_one_file() || !history::fragment().is_empty()) {
+        if history::current_draft().is_none() && (is_one_file() || !history::fragment().is_empty()) {
             history::replace(&visit);
         } else {
             self.add_to_history(Some(&visit));

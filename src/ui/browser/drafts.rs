@@ -1,4 +1,4 @@
-//! What was opened and typed, kept in the browser. `docs/links.md` specifies the format; every version ever
+//! What was opened and typed, kept in the browser. `docs/stored-formats.md` specifies the format; every version ever
 //! written must keep opening.
 
 use idb::{Database, DatabaseEvent, Error, Factory, ObjectStoreParams, TransactionMode};

@@ -1,6 +1,7 @@
 //! The browser's history, whose entries say which draft was open, and where.
 
 use leptos::prelude::window;
+use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::*;
 
@@ -8,33 +9,39 @@ use crate::worker::protocol::ViewState;
 
 const COPIES_KEY: &str = "graphloupe.copies";
 
-/// Stored as JSON: fields may be added, but never renamed or removed.
-#[derive(Clone, Serialize, Deserialize)]
 pub struct Visit {
     pub draft: String,
     /// `None` until the file has been read.
-    #[serde(rename = "place")]
     pub view_state: Option<ViewState>,
 }
 
+/// Stored as JSON: fields may be added, but never renamed or removed.
 #[derive(Serialize, Deserialize)]
-struct HistoryEntry {
-    #[serde(flatten)]
-    visit: Visit,
+struct HistoryEntry<Place> {
+    draft: String,
+    place: Option<Place>,
     /// How many times this tab had gone on with a copy of a draft when it wrote the entry.
     #[serde(default)]
     copies: usize,
 }
 
 pub fn current() -> Option<Visit> {
-    let HistoryEntry { mut visit, copies: known } =
+    current_entry().map(|entry| Visit { draft: entry.draft, view_state: entry.place })
+}
+
+pub fn current_draft() -> Option<String> {
+    current_entry::<IgnoredAny>().map(|entry| entry.draft)
+}
+
+fn current_entry<Place: DeserializeOwned>() -> Option<HistoryEntry<Place>> {
+    let mut entry: HistoryEntry<Place> =
         serde_json::from_str(&window().history().ok()?.state().ok()?.as_string()?).ok()?;
-    for (original, copy) in copies().into_iter().skip(known) {
-        if visit.draft == original {
-            visit.draft = copy;
+    for (original, copy) in copies().into_iter().skip(entry.copies) {
+        if entry.draft == original {
+            entry.draft = copy;
         }
     }
-    Some(visit)
+    Some(entry)
 }
 
 /// Makes all the entries so far that name `original` lead to `copy`. A page can rewrite only the current one.
@@ -84,6 +91,10 @@ pub fn page_address() -> String {
 }
 
 fn stored(visit: Option<&Visit>) -> JsValue {
-    let entry = visit.map(|visit| HistoryEntry { visit: visit.clone(), copies: copies().len() });
+    let entry = visit.map(|visit| HistoryEntry {
+        draft: visit.draft.clone(),
+        place: visit.view_state.as_ref(),
+        copies: copies().len(),
+    });
     entry.and_then(|entry| serde_json::to_string(&entry).ok()).map_or(JsValue::NULL, JsValue::from)
 }

@@ -63,32 +63,35 @@ pub fn Dialogs() -> impl IntoView {
             app.dialog.set(Some(Dialog::Keys));
         }
     });
-    let content = move |dialog| {
-        let (title, body) = match dialog {
-            Dialog::Share => ("Share", view! { <ShareForm/> }.into_any()),
-            Dialog::Export => ("Export", view! { <ExportForm/> }.into_any()),
-            Dialog::Graphs => ("Open a graph", view! { <GraphChooser/> }.into_any()),
-            Dialog::Keys => ("Keys", view! { <KeySheet/> }.into_any()),
-            Dialog::Extract => ("Extract", view! { <ExtractForm/> }.into_any()),
-            Dialog::Gradients => ("Add gradients", view! { <GradientsForm/> }.into_any()),
-            Dialog::Rename(path, name) => ("Rename", view! { <RenameForm path name/> }.into_any()),
-            Dialog::Bypass(path, name, choices) => ("Bypass", view! { <BypassForm path name choices/> }.into_any()),
-            Dialog::Refusal(problems) => ("Nothing was changed", view! { <Refused problems/> }.into_any()),
-            Dialog::Live(sequence, step) => ("Live tensors", view! { <LiveTensors sequence step/> }.into_any()),
-            Dialog::Fetch(header, address) => {
-                ("Fetch this file?", view! { <FetchConsent header=*header address/> }.into_any())
-            }
-        };
-        view! {
-            <h2 id="dialog-title">{title}</h2>
-            {body}
-            <IconButton path=icons::CLOSE label="Close" class:close=true on:click=move |_| app.dialog.set(None)/>
+    view! {
+        <dialog node_ref=element aria-labelledby="dialog-title" closedby="any" on:cancel=move |_: web_sys::Event| app.dialog.set(None)>
+            {move || app.dialog.get().map(|dialog| view! { <DialogContent dialog/> })}
+        </dialog>
+    }
+}
+
+#[component]
+fn DialogContent(dialog: Dialog) -> impl IntoView {
+    let app = App::get();
+    let (title, body) = match dialog {
+        Dialog::Share => ("Share", view! { <ShareForm/> }.into_any()),
+        Dialog::Export => ("Export", view! { <ExportForm/> }.into_any()),
+        Dialog::Graphs => ("Open a graph", view! { <GraphChooser/> }.into_any()),
+        Dialog::Keys => ("Keys", view! { <KeySheet/> }.into_any()),
+        Dialog::Extract => ("Extract", view! { <ExtractForm/> }.into_any()),
+        Dialog::Gradients => ("Add gradients", view! { <GradientsForm/> }.into_any()),
+        Dialog::Rename(path, name) => ("Rename", view! { <RenameForm path name/> }.into_any()),
+        Dialog::Bypass(path, name, choices) => ("Bypass", view! { <BypassForm path name choices/> }.into_any()),
+        Dialog::Refusal(problems) => ("Nothing was changed", view! { <Refused problems/> }.into_any()),
+        Dialog::Live(sequence, step) => ("Live tensors", view! { <LiveTensors sequence step/> }.into_any()),
+        Dialog::Fetch(header, address) => {
+            ("Fetch this file?", view! { <FetchConsent header=*header address/> }.into_any())
         }
     };
     view! {
-        <dialog node_ref=element aria-labelledby="dialog-title" closedby="any" on:cancel=move |_: web_sys::Event| app.dialog.set(None)>
-            {move || app.dialog.get().map(content)}
-        </dialog>
+        <h2 id="dialog-title">{title}</h2>
+        {body}
+        <IconButton path=icons::CLOSE label="Close" class:close=true on:click=move |_| app.dialog.set(None)/>
     }
 }
 

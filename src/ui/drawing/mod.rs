@@ -66,7 +66,7 @@ pub fn Drawing(
         let size = frame.get().map_or((0, 0), |frame| (frame.client_width(), frame.client_height()));
         let is_new = board.show(shown.get(), selection.get(), Size { width: size.0.into(), height: size.1.into() });
         if is_new {
-            board.paint(canvas.get_untracked());
+            // The effect below paints it, before the next frame.
             on_intent.run(Intent::Painted);
         }
     });
@@ -87,7 +87,7 @@ pub fn Drawing(
             <p class="vacant" hidden=move || !shown.get().is_some_and(|shown| shown.scene.view.items.is_empty())>
                 "This graph has no nodes."
             </p>
-            <Grips board frame/>
+            <Show when=move || app.source.is_loaded.get()><Grips board frame/></Show>
             <Legends board colouring/>
             <Minimap board/>
             <Toolbar board colouring file_name/>

@@ -9,7 +9,8 @@ use crate::source::common_prefix;
 const MAX_PARTS: usize = 24;
 
 pub fn of_nodes<'a>(open: &OpenGraph<'a>) -> Vec<&'a str> {
-    let capped = |path: &'a str| path.match_indices('/').nth(MAX_PARTS).map_or(path, |(end, _)| &path[..end]);
+    let capped =
+        |path: &'a str| memchr::memchr_iter(b'/', path.as_bytes()).nth(MAX_PARTS).map_or(path, |end| &path[..end]);
     let mut distinct = FxHashMap::default();
     let scope = |node: &Node| *distinct.entry(node.scope).or_insert_with(|| capped(&open.model.names[node.scope]));
     let mut scopes: Vec<&str> = open.graph.nodes().iter().map(scope).collect();
@@ -50,7 +51,7 @@ fn move_into_own_scopes<'a>(open: &OpenGraph<'a>, distinct: impl Iterator<Item =
     let mut known = FxHashSet::default();
     for mut scope in distinct {
         while !scope.is_empty() && known.insert(scope) {
-            scope = scope.rsplit_once('/').map_or("", |(outer, _)| outer);
+            scope = &scope[..memchr::memrchr(b'/', scope.as_bytes()).unwrap_or(0)];
         }
     }
     for (node, scope) in open.graph.ids().zip(scopes) {

@@ -67,7 +67,7 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn at_gap(&self) -> bool {
-        is_gap(&self.text[self.start() as usize..])
+        !self.token.is_name() && is_gap(&self.text[self.start() as usize..])
     }
 
     pub(super) fn note_gap(&mut self) {

@@ -90,12 +90,15 @@ impl TextProto {
             (rest.trim_start().starts_with([':', '{', '<']).then_some(name)?, Container::Text)
         };
         let mentions = |word| head.contains(word);
-        if !(mentions("computations") && mentions("opcode")
+        let is_likely = mentions("computations") && mentions("opcode")
             || mentions("entry_computation_name")
-            || mentions("entryComputationName"))
-        {
-            return None;
-        }
+            || mentions("entryComputationName");
+        is_likely.then(|| Self::beginning_with(first_field, container, text))?
+    }
+
+    /// It stays a function of its own, so that other formats are recognised without fetching the schema.
+    #[inline(never)]
+    fn beginning_with(first_field: &str, container: Container, text: &str) -> Option<Self> {
         let root = roots().find(|root| root.json_field(first_field).is_some())?;
         // It begins as an `HloProto` does, and has the arguments of a run where that has buffers.
         let has_arguments = root.name == "HloProto" && text.contains("\npartitions {");

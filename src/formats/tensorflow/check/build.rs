@@ -72,7 +72,7 @@ impl<'a> LabelCache<'a> {
             primitive: ops::primitive(&def.op),
             ..Node::default()
         });
-        let scope = def.name.rsplit_once('/').map_or("", |(scope, _)| scope);
+        let scope = &def.name[..memchr::memrchr(b'/', def.name.as_bytes()).unwrap_or(0)];
         if scope != self.scope.0 {
             self.scope = (scope, names.intern(scope));
         }

@@ -19,6 +19,9 @@ struct DeviceName<'a> {
 impl Checker<'_, '_> {
     pub fn check_device(&mut self, node: NodeId) {
         let device = &self.nodes[node.index()].def.device;
+        if device.is_empty() {
+            return;
+        }
         let (severity, message) = match DeviceName::parse(device).map(|name| name.objection_at_run_time()) {
             Err(message) => (self.severity_in_main(), message),
             Ok(Some(message)) => (Severity::Warning, message),

@@ -144,10 +144,11 @@ pub fn objection_to(name: &str, may_be_internal: bool) -> Option<String> {
     if let Some(at) = name.bytes().position(|byte| !is_legal[usize::from(byte)]) {
         return Some(format!("`{}` is not allowed", name[at..].chars().next()?));
     }
-    name.split('>').enumerate().find_map(|(index, part)| match part.bytes().next() {
+    let starts = [0].into_iter().chain(memchr::memchr_iter(b'>', name.as_bytes()).map(|at| at + 1));
+    starts.map(|start| (start, name.as_bytes().get(start).copied())).find_map(|(start, first)| match first {
         None if name.is_empty() => Some("the name is empty".into()),
-        None => Some("`>` must stand between two names".into()),
-        Some(b'_') if may_be_internal && index == 0 => None,
+        None | Some(b'>') => Some("`>` must stand between two names".into()),
+        Some(b'_') if may_be_internal && start == 0 => None,
         Some(first @ (b'_' | b'/' | b'-')) => Some(format!("a name cannot start with `{}`", char::from(first))),
         Some(_) => None,
     })
