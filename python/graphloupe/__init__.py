@@ -9,6 +9,7 @@ Another kind of object raises `TypeError`, and a path that leads nowhere `FileNo
 a profile, a name or a search that does not fit, raise `ValueError`.
 """
 
+import concurrent.futures as _futures
 import json as _json
 import os as _os
 import pathlib as _pathlib
@@ -105,7 +106,9 @@ def _share(
 
 
 def _in_both_forms(command: list[str], files: _inputs.Files) -> tuple[_results.Fields, str]:
-    return _json.loads(_command.run([*command, "--json"], files.folder)), _command.run(command, files.folder)
+    with _futures.ThreadPoolExecutor() as side_by_side:
+        text = side_by_side.submit(_command.run, command, files.folder)
+        return _json.loads(_command.run([*command, "--json"], files.folder)), text.result()
 
 
 def _with(profile: _Path | None) -> list[str]:

@@ -20,7 +20,7 @@ const LABEL_LENGTH: usize = 1000;
 
 pub fn lower(module: &HloModule, text: &str) -> Model {
     let (model, types, scope) = Default::default();
-    let mut lowering = Lowering { module, text, model, types, scope };
+    let mut lowering = Lowering { module, text, model, types, scope, ops: vec![None; Op::NAMES.len()] };
     for id in (0..module.computations.len() as u32).map(GraphId) {
         let graph = lowering.graph(module.position_of(id));
         lowering.model.graphs.push(graph);
@@ -44,6 +44,8 @@ struct Lowering<'a> {
     text: &'a str,
     model: Model,
     types: FxHashMap<&'a Shape, TypeId>,
+    /// The name of each [`Op`] that has been met, and whether it is commutative.
+    ops: Vec<Option<(Symbol, bool)>>,
     /// The scope of the last node, which is mostly that of the next.
     scope: (&'a str, Symbol),
 }
@@ -102,23 +104,28 @@ impl<'a> Lowering<'a> {
             "" => (format!("{op}.anon.{index}").into(), instruction.result_span()),
             name => (Cow::from(name), instruction.name.0),
         };
-        let caption = self.caption(instruction).unwrap_or_default();
+        let caption = self.caption(instruction);
         let otherwise = if instruction.is_outside { OpKind::Input } else { OpKind::Other };
         let names = &mut self.model.names;
         let scope = jax::scope_of(instruction.attributes.text("metadata", self.text).unwrap_or_default());
         if scope != self.scope.0 {
             self.scope = (scope, names.intern(scope));
         }
+        let mut describe = || (names.intern(op), is_commutative(op));
+        let (op, is_commutative) = match instruction.op.filter(|_| instruction.wrapped.is_none()) {
+            Some(known) => *self.ops[known as usize].get_or_insert_with(describe),
+            None => describe(),
+        };
         Node {
             name: names.intern(&name),
-            op: names.intern(op),
+            op,
             kind: instruction.wrapped.or(instruction.op).map_or(otherwise, Op::kind),
-            is_commutative: is_commutative(op),
+            is_commutative,
             scope: self.scope.1,
             label: Default::default(),
             forwarding: forwarding(instruction),
             primitive: primitive(instruction),
-            caption: names.intern(&clipped(&caption, CAPTION_LENGTH)),
+            caption: caption.map(|caption| names.intern(&clipped(&caption, CAPTION_LENGTH))).unwrap_or_default(),
             span: instruction.span,
             name_span,
         }

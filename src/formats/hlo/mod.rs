@@ -88,7 +88,7 @@ fn check(
     }
     let model = lower::lower(&module, text);
     diagnostics.extend(names::order_errors(&module, &model));
-    diagnostics.extend(names::reused_names(&module, text, options.strict_names));
+    diagnostics.extend(names::reused_names(&module, &model, text, options.strict_names));
     cut_off::explain(&module, text, &mut diagnostics);
     diagnostics.extend(parse::excerpt_note(&module, text));
     edit::offer_sort(&module, text, &mut diagnostics);

@@ -30,15 +30,19 @@ pub fn order_errors(module: &HloModule, model: &Model) -> Vec<Diagnostic> {
 }
 
 /// Older XLA refused a name that two computations both give to an instruction. Today it renames the second.
-pub fn reused_names(module: &HloModule, text: &str, is_strict: bool) -> Vec<Diagnostic> {
+pub fn reused_names(module: &HloModule, model: &Model, text: &str, is_strict: bool) -> Vec<Diagnostic> {
     let count = module.computations.iter().map(|computation| computation.instructions.len()).sum();
     let mut definitions = FxHashMap::with_capacity_and_hasher(count, Default::default());
     let mut remarks = Vec::new();
     for (position, computation) in module.computations.iter().enumerate() {
-        for instruction in computation.instructions.iter().filter(|instruction| !instruction.is_outside) {
-            let (name, span) = (instruction.name.text(text), instruction.name.0);
-            let (first, latest_home) = definitions.entry(name).or_insert((span, position));
-            if std::mem::replace(latest_home, position) != position && !name.is_empty() && !name.contains('#') {
+        let nodes = computation.instructions.iter().zip(model[module.graph_id(position)].nodes());
+        for (instruction, node) in nodes.filter(|(it, _)| !it.is_outside && !it.name.is_empty()) {
+            let span = instruction.name.0;
+            let (first, latest_home) = definitions.entry(node.name).or_insert((span, position));
+            if std::mem::replace(latest_home, position) != position
+                && let name = instruction.name.text(text)
+                && !name.contains('#')
+            {
                 let error = redefinition("instruction", name, span.max(*first), span.min(*first));
                 remarks.push(if is_strict {
                     error

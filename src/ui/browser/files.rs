@@ -1,12 +1,12 @@
 //! The files that the user chooses or drops.
 
-use js_sys::{Array, ArrayBuffer, Promise};
+use js_sys::{Array, Promise};
 use leptos::prelude::document;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{
     Blob, DataTransfer, File, FileList, FileSystemDirectoryEntry, FileSystemEntry, FileSystemFileEntry,
-    HtmlInputElement,
+    HtmlInputElement, Response,
 };
 
 use crate::worker::protocol::folder::MAX_FOLDER_ENTRIES;
@@ -29,16 +29,9 @@ pub fn choose(on_chosen: impl Fn((String, Blob)) + 'static) {
 
 /// A copy that stays readable when the file on disk changes. `None` for other blobs, and if it is too late.
 pub async fn snapshot(file: &Blob) -> Option<Blob> {
-    const PIECE_BYTES: u32 = 4 << 20;
-    let pieces = Array::new();
-    for start in (0..file.dyn_ref::<File>()?.size() as u64).step_by(PIECE_BYTES as usize).map(|start| start as f64) {
-        let piece = file.slice_with_f64_and_f64(start, start + f64::from(PIECE_BYTES)).ok()?;
-        let buffer: ArrayBuffer = JsFuture::from(piece.array_buffer()).await.ok()?.unchecked_into();
-        pieces.push(&super::blob(&buffer));
-        // This frees it now. The collector would let the whole file pile up.
-        drop(buffer.transfer_with_length(0));
-    }
-    Blob::new_with_blob_sequence(&pieces).ok()
+    // The browser copies it, without the page's memory.
+    let response = Response::new_with_opt_blob(Some(file.dyn_ref::<File>()?)).ok()?;
+    Some(JsFuture::from(response.blob().ok()?).await.ok()?.unchecked_into())
 }
 
 /// What was dropped, if a folder is among it. It must be taken during the event.

@@ -32,7 +32,10 @@ impl Elisions {
             let start = Span::of_slice(line, text).start;
             Some(CutLine { start, tail: Span::of_slice(cut_tail(line)?, text) })
         };
-        Self { cut_lines: text.lines().filter_map(cut_line).collect(), end: text.trim_end().len(), ..Self::default() }
+        let has_any =
+            ["...", "…"].iter().any(|ellipsis| memchr::memmem::find(text.as_bytes(), ellipsis.as_bytes()).is_some());
+        let cut_lines = if has_any { text.lines().filter_map(cut_line).collect() } else { Vec::new() };
+        Self { cut_lines, end: text.trim_end().len(), ..Self::default() }
     }
 
     pub fn has_cut_lines(&self) -> bool {
