@@ -32,7 +32,7 @@ pub fn ComparisonBar() -> impl IntoView {
         pass.get().into_iter().for_each(|(module, pass)| app.open_pass(module, pass, app.carried_view_state()))
     };
     view! {
-        <section class="comparison" aria-label="Comparison">
+        <section class="comparison" aria-label="Comparison" hidden=move || pass.get().is_none() && baseline.read().is_none()>
             <Passes pass attr:hidden=move || pass.get().is_none()/>
             <p class="since" hidden=move || pass.get().is_some()>"Changes since "<b>{baseline}</b></p>
             <p class="counts" role="status">{counts}</p>

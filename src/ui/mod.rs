@@ -23,6 +23,7 @@ use comparison::ComparisonBar;
 use dialogs::Dialogs;
 use header::{Header, Notice, RewrittenNotice, StalledNotice};
 use welcome::Welcome;
+use widgets::OnFirstNeed;
 use workspace::Workspace;
 
 pub fn run() {
@@ -51,7 +52,7 @@ fn Page() -> impl IntoView {
         <StalledNotice/>
         <RewrittenNotice/>
         <editing::UncoveredNotice/>
-        <Show when=move || app.is_comparing() || app.pass().is_some()><ComparisonBar/></Show>
+        <OnFirstNeed is_needed=move || app.is_comparing() || app.pass().is_some()><ComparisonBar/></OnFirstNeed>
         <Show when=move || app.file.draft.read().is_none() && app.status.stage.get().is_none()><Welcome/></Show>
         <Workspace/>
         <Dialogs/>

@@ -74,3 +74,10 @@ pub fn with_code(message: String) -> impl IntoView {
     };
     message.split('`').enumerate().map(part).collect_view()
 }
+
+/// Builds its children when they are first needed, and keeps them. So a first picture need not fetch their code.
+#[component]
+pub fn OnFirstNeed(#[prop(into)] is_needed: Signal<bool>, children: ChildrenFn) -> impl IntoView {
+    let has_been_needed = Memo::new(move |had_been: Option<&bool>| had_been == Some(&true) || is_needed.get());
+    move || has_been_needed.get().then(|| untrack(|| children()))
+}

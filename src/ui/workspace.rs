@@ -6,7 +6,7 @@ use leptos::prelude::*;
 
 use super::App;
 use super::panes::{Changes, ContentsBar, CostPane, Crumbs, GraphPane, Inspector, OrderList, Problems, SourceBar};
-use super::widgets::{Choice, Icon, IconButton, icons};
+use super::widgets::{Choice, Icon, IconButton, OnFirstNeed, icons};
 use crate::source::wording::grouped;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -48,8 +48,6 @@ pub fn Workspace() -> impl IntoView {
     let source = NodeRef::<Div>::new();
     source.on_load(move |parent| app.editor().mount(&parent));
     let is_comparing = Memo::new(move |_| app.is_comparing());
-    // It keeps its sequence and its place while another list is shown.
-    let has_order = Memo::new(move |had: Option<&bool>| list.get() == List::Order || had == Some(&true));
     Effect::new(move || match (is_comparing.get(), list.get_untracked()) {
         (true, List::Problems) => list.set(List::Changes),
         (false, List::Changes) => list.set(List::Problems),
@@ -106,9 +104,9 @@ pub fn Workspace() -> impl IntoView {
                 </div>
                 <div class="lists" hidden=move || !lower.is_open.get()>
                     <Problems attr:hidden=move || list.get() != List::Problems/>
-                    <Show when=move || has_order.get()>
+                    <OnFirstNeed is_needed=move || list.get() == List::Order>
                         <OrderList is_visible=Signal::derive(move || list.get() == List::Order) attr:hidden=move || list.get() != List::Order/>
-                    </Show>
+                    </OnFirstNeed>
                     <Show when=move || list.get() == List::Changes><Changes/></Show>
                 </div>
             </div>

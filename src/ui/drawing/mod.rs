@@ -14,7 +14,7 @@ use std::sync::Arc;
 use leptos::html::{Canvas, Div};
 use leptos::prelude::*;
 
-use super::widgets::size_of;
+use super::widgets::{OnFirstNeed, size_of};
 use crate::drawing::layout::Size;
 use crate::drawing::scene::{Palette, Picture, Projection, Scene};
 use crate::drawing::view::{Folding, Overlay};
@@ -87,7 +87,7 @@ pub fn Drawing(
             <p class="vacant" hidden=move || !shown.get().is_some_and(|shown| shown.scene.view.items.is_empty())>
                 "This graph has no nodes."
             </p>
-            <Show when=move || app.source.is_loaded.get()><Grips board frame/></Show>
+            <OnFirstNeed is_needed=app.source.is_loaded><Grips board frame/></OnFirstNeed>
             <Legends board colouring/>
             <Minimap board/>
             <Toolbar board colouring file_name/>
