@@ -4,10 +4,17 @@ import type { Page } from "@playwright/test";
 import { MODULE } from "./graphs";
 import { App, commandLine, expect, PREFIX, program, SITE, sample, serve, serveSite, test } from "./support";
 
-const linkTo = (app: App, file: string | Buffer, flags: readonly string[] = []) =>
-  commandLine(["link", "-", "--base", app.address, ...flags], file)
-    .toString()
-    .trim();
+function linkTo(app: App, file: string | Buffer, flags: readonly string[] = []): string {
+  try {
+    return commandLine(["link", "-", "--base", app.address, ...flags], file)
+      .toString()
+      .trim();
+  } catch (error) {
+    // A broken graph gets its link too, with this status.
+    if (error.status !== 1) throw error;
+    return error.stdout.toString().trim();
+  }
+}
 
 /** The files that a stranger needs for the picture. All others are refused, so that none is counted by chance. */
 async function firstVisit(page: Page, app: App, link: string, parts: readonly string[]) {
